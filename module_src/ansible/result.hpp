@@ -1,0 +1,28 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+
+#include "base/journal.hpp"
+
+namespace tortie {
+
+/// The result so far. It is valid at every moment, because the watchdog may have to print it.
+class Result {
+ public:
+  /// What is set stays in the result when the run fails later.
+  void set(const std::string& key, Json value);
+  void append(const std::string& key, Json value);
+  /// Replaces the last item that was appended.
+  void amend(const std::string& key, Json value);
+  void fail(const Error& error);
+
+  /// The finished JSON object, with the journal's warnings and without its secrets. The result is spent afterwards.
+  Json finish(const Journal& journal);
+
+ private:
+  std::mutex mutex_;
+  Json fields_ = {{"changed", false}};
+};
+
+}  // namespace tortie

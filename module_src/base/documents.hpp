@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/json.hpp"
+
+namespace tortie {
+
+/// Names a text in messages, and says what kind of failure it is when the text is bad.
+/// Messages give a line and column, never the text: it may be a credentials file.
+struct Origin {
+  std::string name;
+  ErrorKind error_kind;
+};
+
+/// Says whether a member is worth building. `depth` is 1 for the outermost object's members.
+using KeepMember = bool (*)(size_t depth, std::string_view key);
+
+/// One JSON value, within the limits on nesting and size.
+Json parse_json(std::string_view text, const Origin& origin, KeepMember keep = nullptr);
+
+/// Every non-empty document of a YAML or JSON text, however it was saved: UTF-8 or UTF-16, BOM, CRLF.
+/// Scalars are typed by YAML 1.1, as kubectl and calicoctl type them.
+std::vector<Json> parse_documents(std::string_view text, const Origin& origin);
+
+}  // namespace tortie

@@ -1,0 +1,27 @@
+#include "base/error.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+namespace tortie {
+
+std::string_view name_of(ErrorKind kind) {
+  static constexpr std::array<std::string_view, 16> names{
+      "invalid_argument", "config",   "tls",      "auth", "forbidden", "not_found", "rejected",    "unsupported",
+      "version",          "protocol", "internal", "dns",  "connect",   "timeout",   "unavailable", "conflict"};
+  static_assert(names.size() == static_cast<size_t>(ErrorKind::conflict) + 1);
+  return names.at(static_cast<size_t>(kind));
+}
+
+bool is_transient(ErrorKind kind) { return kind >= ErrorKind::dns; }
+
+Error Error::about(std::string_view subject) const {
+  return {kind_, fmt::format("{}: {}", subject, what()), retry_after_};
+}
+
+Error Error::adding(std::string_view sentence) const {
+  return sentence.empty() ? *this : Error(kind_, fmt::format("{} {}", what(), sentence), retry_after_);
+}
+
+}  // namespace tortie

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace tortie {
+
+/// The `error_kind` of a failed result. The names are public.
+enum class ErrorKind {
+  invalid_argument,
+  config,
+  tls,
+  auth,
+  forbidden,
+  not_found,
+  rejected,
+  unsupported,
+  version,
+  protocol,
+  internal,
+  dns,
+  connect,
+  timeout,
+  unavailable,
+  conflict,
+};
+
+std::string_view name_of(ErrorKind kind);
+
+/// Whether waiting may cure it. These are retried until the deadline; the others fail at once.
+bool is_transient(ErrorKind kind);
+
+/// The only exception that we throw. Its text names the cause and the next step, and holds no secret.
+class Error : public std::runtime_error {
+ public:
+  Error(ErrorKind kind, const std::string& message, double retry_after = 0)
+      : std::runtime_error(message), kind_(kind), retry_after_(retry_after) {}
+
+  [[nodiscard]] ErrorKind kind() const { return kind_; }
+  /// The seconds that the server asked us to wait, or 0.
+  [[nodiscard]] double retry_after() const { return retry_after_; }
+  /// The same error, as "subject: message".
+  [[nodiscard]] Error about(std::string_view subject) const;
+  /// The same error, with another sentence after it.
+  [[nodiscard]] Error adding(std::string_view sentence) const;
+
+ private:
+  ErrorKind kind_;
+  double retry_after_;
+};
+
+}  // namespace tortie

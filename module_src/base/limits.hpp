@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+
+/// Bounds on everything that comes from outside. docs/limits.md lists them.
+namespace tortie::limits {
+
+inline constexpr size_t kibibyte = 1024;
+inline constexpr size_t mebibyte = 1024 * kibibyte;
+
+inline constexpr size_t arguments_bytes = 16 * mebibyte;
+/// A kubeconfig, calicoctl.cfg, certificate, key or token file, or what a credential plugin prints.
+inline constexpr size_t file_bytes = 8 * mebibyte;
+inline constexpr size_t reply_bytes = 32 * mebibyte;
+inline constexpr size_t nesting = 64;
+/// Values in one JSON or YAML text, counting each use of an alias in full.
+inline constexpr size_t values = 500'000;
+/// The text of all strings in one YAML text, counting each use of an alias in full.
+inline constexpr size_t expanded_bytes = 32 * mebibyte;
+inline constexpr size_t selector_bytes = 64 * kibibyte;
+inline constexpr size_t selector_nesting = 64;
+/// Objects in one list. It stops a server whose pages never end.
+inline constexpr size_t listed_objects = 1'000'000;
+inline constexpr size_t endpoints = 32;
+
+}  // namespace tortie::limits

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "calico/kinds.hpp"
+
+namespace tortie {
+
+enum class State { present, patched, replaced, absent };
+enum class UnknownFields { refuse, allow };
+
+/// What a task asks for one object.
+struct Change {
+  Ref ref;
+  State state = State::present;
+  /// A JSON merge patch on the v3 resource, coerced by field type: metadata.labels, metadata.annotations and spec.
+  Json patch = Json::object();
+  UnknownFields unknown_fields = UnknownFields::refuse;
+};
+
+/// Reads definitions: objects, lists of them and `...List`s. Checks all that needs no datastore, and throws one
+/// `invalid_argument` that lists every problem, or `unsupported` for a kind or state that we don't write.
+std::vector<Change> read_changes(const std::vector<Json>& documents, State state, UnknownFields unknown_fields);
+
+/// The v3 resource to store once `change` (not `absent`) is applied to `current`, defaulted and normalised as Calico
+/// would store it. Whatever the change doesn't name is kept as it is, server metadata and unknown fields included.
+Json apply_change(const Change& change, const std::optional<Json>& current);
+
+/// Why Calico would refuse `desired`: one line for each problem, with the field's path, the value and the rule.
+/// Covers the rules between fields, fields that can't change, and Node labels that Kubernetes labels shadow
+/// (the keys of the annotation projectcalico.org/kube-labels).
+Strings problems_with(const Change& change, const Json& desired, const std::optional<Json>& current);
+
+/// Why a new IPPool doesn't fit beside the other pools (v3 resources) and the CIDRs of the IPAM blocks.
+Strings problems_with_new_pool(const Json& pool, const std::vector<Json>& other_pools, const Strings& block_cidrs);
+
+}  // namespace tortie

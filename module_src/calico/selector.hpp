@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "base/json.hpp"
+
+namespace tortie {
+
+/// A label selector in Calico's grammar.
+class Selector {
+ public:
+  /// Throws `invalid_argument`, saying what is wrong and where. An empty text matches everything.
+  explicit Selector(std::string_view text);
+
+  /// `labels` is an object of strings, or null.
+  [[nodiscard]] bool matches(const Json& labels) const;
+
+  struct Expression;
+
+ private:
+  std::shared_ptr<const Expression> root_;
+};
+
+}  // namespace tortie

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "base/journal.hpp"
+#include "calico/kinds.hpp"
+#include "connection/connection.hpp"
+#include "net/deadline.hpp"
+
+namespace tortie {
+
+/// An object as it was read.
+struct Stored {
+  /// In projectcalico.org/v3 form, without defaults.
+  Json resource;
+  /// What the datastore holds, where that differs. Writes edit it, so that nothing unknown is lost.
+  Json raw;
+  std::string version;
+  /// Differs between an object and a later one of the same name.
+  std::string identity;
+};
+
+/// The answer to one conditional write.
+struct Written {
+  enum class Status {
+    applied,
+    /// Not applied: the object is no longer what was read.
+    conflict,
+    /// Not applied, for a reason that may pass.
+    postponed,
+    /// Sent, and we can't tell what became of it.
+    uncertain,
+  };
+  Status status = Status::applied;
+  /// The object as stored by an applied create or replace.
+  std::optional<Json> resource;
+  /// Why it is postponed or uncertain.
+  std::optional<Error> cause;
+};
+
+/// Sees each listed resource once its page has arrived, may trim it, and says whether to keep it.
+using ListFilter = std::function<bool(Json& resource)>;
+
+/// Calico's datastore. Reads are retried until the deadline. A write is sent once: only the write loop may repeat it.
+class Datastore {
+ public:
+  virtual ~Datastore() = default;
+
+  /// Nothing only when the datastore itself says that there is no such object, or no CRD for its kind.
+  virtual std::optional<Stored> get(const Ref& ref) = 0;
+  /// One consistent list of v3 resources, without defaults. An empty namespace means all.
+  virtual std::vector<Json> list(const Kind& kind, const std::string& in_namespace, const ListFilter& keep) = 0;
+  /// The CIDRs of all IPAM blocks.
+  virtual Strings ipam_blocks() = 0;
+  /// One attempt at a real read. Throws when it fails.
+  virtual void probe() = 0;
+  /// The certificates in use so far: {role, source, subject, not_before, not_after, days_left}.
+  [[nodiscard]] virtual Json certificates() const = 0;
+
+  virtual Written create(const Ref& ref, const Json& resource) = 0;
+  virtual Written replace(const Ref& ref, const Stored& current, const Json& resource) = 0;
+  virtual Written remove(const Ref& ref, const Stored& current) = 0;
+
+  std::vector<Json> list_all(const Kind& kind) { return list(kind, "", nullptr); }
+};
+
+/// Connects on first use. Nothing that it does outlasts `deadline`.
+std::unique_ptr<Datastore> open_datastore(const Connection& connection, const Deadline& deadline, Journal& journal);
+
+}  // namespace tortie

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "ansible/result.hpp"
+#include "datastore/datastore.hpp"
+
+namespace tortie {
+
+/// One run of a module: its checked options, its deadline, and the way to its datastore.
+class Task {
+ public:
+  struct Mode {
+    bool check = false;
+    bool diff = false;
+  };
+
+  Task(Json options, Mode run_mode, Deadline run_deadline, Result& run_result, Journal& run_journal);
+
+  /// A declared option, coerced to its type. Null when it is unset and has no default.
+  [[nodiscard]] const Json& option(std::string_view name) const { return dig(options_, {name}); }
+  /// A string option, or "".
+  [[nodiscard]] const std::string& text(std::string_view name) const { return text_at(options_, {name}); }
+  [[nodiscard]] bool flag(std::string_view name) const { return option(name) == true; }
+
+  /// Resolved on first use, so check your options first. Throws `config` when no source names a datastore.
+  const Connection& connection();
+  /// With etcd, the Kubernetes API that the `kubeconfig` option names, if it does. It serves to find stale Nodes.
+  std::optional<Connection> kubernetes_beside_etcd();
+  /// The datastore under the task's deadline. For a shorter one, call open_datastore.
+  Datastore& store();
+
+  const Mode mode;
+  const Deadline deadline;
+  Result& result;
+  Journal& journal;
+
+ private:
+  Json options_;
+  std::optional<Connection> connection_;
+  std::unique_ptr<Datastore> store_;
+};
+
+}  // namespace tortie

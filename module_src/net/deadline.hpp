@@ -1,0 +1,39 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <memory>
+
+namespace tortie {
+
+/// A point in time after which nothing may block. Copies share their cancellation.
+class Deadline {
+ public:
+  explicit Deadline(double seconds);
+
+  /// One that ends after `seconds` or with this one, and that can be cancelled on its own.
+  [[nodiscard]] Deadline within(double seconds) const;
+  /// Ends this deadline, and those made from it, now. Any thread may call it.
+  void cancel() const { state_->cancelled = true; }
+
+  /// Seconds left, never negative.
+  [[nodiscard]] double remaining() const;
+  [[nodiscard]] bool expired() const { return remaining() <= 0; }
+  [[nodiscard]] double elapsed() const;
+  /// The longest that one poll() may block and still notice a cancellation soon.
+  [[nodiscard]] int poll_milliseconds() const;
+  /// Sleeps, and says whether any time is left afterwards.
+  [[nodiscard]] bool sleep(double seconds) const;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  struct Shared {
+    Clock::time_point start = Clock::now();
+    double seconds = 0;
+    std::atomic<bool> cancelled = false;
+    std::shared_ptr<const Shared> parent;
+  };
+  std::shared_ptr<Shared> state_;
+};
+
+}  // namespace tortie
