@@ -1,0 +1,33 @@
+---
+# Hosts and names. Nothing here needs a task or a fact.
+
+# Under --limit, Kubespray copies only the selected hosts into the new group names, so the old names come first.
+_calico_control_plane_hosts: "{{ (groups['kube-master'] | default([]) + groups['kube_control_plane'] | default([])) | unique }}"
+_calico_reflector_hosts: "{{ (groups['calico-rr'] | default([]) + groups['calico_rr'] | default([])) | unique }}"
+_calico_etcd_hosts: "{{ groups['etcd'] | default(_calico_control_plane_hosts, true) }}"
+_calico_cluster_hosts: >-
+  {{ ['kube-master', 'kube_control_plane', 'k8s-cluster', 'k8s_cluster', 'kube-node', 'kube_node', 'calico-rr', 'calico_rr']
+     | select('in', groups) | map('extract', groups) | flatten | unique }}
+
+# A machine outside the cluster that brings its own connection, such as localhost, needs no control plane host.
+_calico_control_plane: >-
+  {{ calico_common_control_plane_host
+     or (inventory_hostname if calico_connection and inventory_hostname not in _calico_cluster_hosts + _calico_etcd_hosts
+         else _calico_control_plane_hosts[0] | default(inventory_hostname)) }}
+
+# For hostvars[_calico_settings_host].NAME | default(NAME): a host outside the cluster, such as an etcd host, lacks the
+# cluster's group variables and borrows them. For any other host this names nobody, and Ansible's own precedence applies.
+_calico_settings_host: "{{ '' if inventory_hostname in _calico_cluster_hosts else _calico_control_plane_hosts[0] | default('') }}"
+
+_calico_node_name: "{{ kube_override_hostname | default(inventory_hostname, true) }}"
+
+# Host to Node name. Each mention walks the whole inventory, so take it once for a template.
+_calico_node_names: >-
+  {%- set names = {} -%}
+  {%- for host in _calico_cluster_hosts -%}
+  {%-   set theirs = hostvars[host] -%}
+  {%-   set name = theirs['kube_override_hostname'] if 'kube_override_hostname' in theirs else '' -%}
+  {%-   set _ = names.update({host: (name or host) | string}) -%}
+  {%- endfor -%}
+  {%- set _ = names.update({inventory_hostname: _calico_node_name | string}) -%}
+  {{ names }}
