@@ -1,0 +1,25 @@
+# A position-independent executable that needs nothing from the node but its kernel.
+target_include_directories(tortie_dependencies SYSTEM INTERFACE "${TORTIE_STATIC_PREFIX}/include")
+target_compile_definitions(tortie_dependencies INTERFACE CURL_STATICLIB FMT_HEADER_ONLY=1 _FORTIFY_SOURCE=2)
+target_compile_options(tortie_dependencies INTERFACE -fPIE -ffunction-sections -fdata-sections)
+
+foreach(library IN ITEMS curl ssl crypto cares yaml)
+  target_link_libraries(tortie_dependencies INTERFACE "${TORTIE_STATIC_PREFIX}/lib/lib${library}.a")
+endforeach()
+
+add_library(tortie_no_plugins STATIC cmake/no_plugins.cpp)
+target_compile_options(tortie_no_plugins PRIVATE -fPIE)
+target_link_libraries(tortie_dependencies INTERFACE tortie_no_plugins Threads::Threads)
+foreach(function IN ITEMS dlopen getaddrinfo gethostbyname getservbyname getservbyname_r getservbyport_r)
+  target_link_options(tortie_dependencies INTERFACE "LINKER:--wrap=${function}")
+endforeach()
+
+# glibc warns about each function that would load the node's libraries, so a new use of one fails the link.
+target_link_options(tortie_dependencies INTERFACE -static-pie -s LINKER:--gc-sections,--fatal-warnings)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  include(CheckLinkerFlag)
+  check_linker_flag(CXX "LINKER:--fatal-warnings,-z,pack-relative-relocs" TORTIE_PACKS_RELOCATIONS)
+  if(TORTIE_PACKS_RELOCATIONS)
+    target_link_options(tortie_dependencies INTERFACE LINKER:-z,pack-relative-relocs)
+  endif()
+endif()
