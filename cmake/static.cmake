@@ -14,6 +14,8 @@ foreach(function IN ITEMS dlopen getaddrinfo gethostbyname getservbyname getserv
   target_link_options(tortie_dependencies INTERFACE "LINKER:--wrap=${function}")
 endforeach()
 
+target_link_options(tortie_dependencies INTERFACE "-B${TORTIE_STATIC_PREFIX}/lib")  # where glibc is
+
 # glibc warns about each function that would load the node's libraries, so a new use of one fails the link.
 target_link_options(tortie_dependencies INTERFACE -static-pie -s LINKER:--gc-sections,--fatal-warnings)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
