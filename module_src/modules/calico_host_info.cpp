@@ -78,6 +78,12 @@ Json find_calico_cni(const std::string& folder, Journal& journal) {
 void check_candidate(const Json& candidate) {
   static const Strings known = {"datastore_type", "kubeconfig",  "etcd_endpoints",
                                 "ca_cert",        "client_cert", "client_key"};
+  const std::string& type = text_at(candidate, {"datastore_type"});
+  if (type != "kubernetes" && type != "etcdv3") {
+    throw Error(ErrorKind::invalid_argument, fmt::format("candidates: datastore_type is {}, not kubernetes or etcdv3. "
+                                                         "In a role, set calico_datastore to kdd or etcd.",
+                                                         quote(type)));
+  }
   for (const auto& [key, value] : candidate.items()) {
     if (std::ranges::find(known, key) == known.end()) {
       throw Error(ErrorKind::invalid_argument,

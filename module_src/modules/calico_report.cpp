@@ -1,10 +1,26 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "modules/module.hpp"
 #include "modules/task.hpp"
 
 namespace tortie {
 namespace {
+
+std::vector<ErrorKind> reportable_kinds() {
+  std::vector<ErrorKind> kinds;
+  for (int number = 0; number <= static_cast<int>(ErrorKind::conflict); ++number) {
+    kinds.push_back(static_cast<ErrorKind>(number));
+  }
+  return kinds;
+}
+
+std::vector<std::string_view> reportable_kind_names() {
+  std::vector<std::string_view> names;
+  std::ranges::transform(reportable_kinds(), std::back_inserter(names), [](ErrorKind kind) { return name_of(kind); });
+  return names;
+}
 
 void run_report(Task& task) {
   for (const Json& warning : task.option("warnings")) {
@@ -20,7 +36,9 @@ void run_report(Task& task) {
   for (size_t i = 0; problems.size() > 1 && i < problems.size(); ++i) {
     message += fmt::format(" ({}) {}", i + 1, problems[i]);
   }
-  throw Error(ErrorKind::invalid_argument, message);
+  const std::vector<ErrorKind> kinds = reportable_kinds();
+  const auto is_asked_for = [&](ErrorKind kind) { return name_of(kind) == task.text("error_kind"); };
+  throw Error(*std::ranges::find_if(kinds, is_asked_for), message);
 }
 
 }  // namespace
@@ -35,8 +53,11 @@ Module calico_report_module() {
       .options = {{.name = "warnings", .type = Type::list, .description = "Each is shown as a warning."},
                   {.name = "problems",
                    .type = Type::list,
-                   .description =
-                       "With any of these the task fails as invalid_argument, and its message lists them all."}},
+                   .description = "With any of these the task fails, and its message lists them all."},
+                  {.name = "error_kind",
+                   .description = "The error_kind of that failure.",
+                   .fallback = R"("invalid_argument")",
+                   .choices = reportable_kind_names()}},
       .returns = {{"problems", "list", "The problems, as given.", "always"}},
       .run = run_report,
   };

@@ -11,7 +11,7 @@ _calico_common_cni_dir: >-
      else hostvars[_calico_common_on].calico_common_cni_config_dir | default(calico_common_cni_config_dir) }}
 
 _calico_common_kdd_candidates:
-  - datastore_type: kubernetes
+  - datastore_type: "{{ _calico_common_expected | regex_replace('^kdd$', 'kubernetes') }}"
     kubeconfig: >-
       {%- set theirs = {} if _calico_common_on == inventory_hostname else hostvars[_calico_common_on] -%}
       {%- if _calico_common_on in _calico_control_plane_hosts + [calico_common_control_plane_host] -%}

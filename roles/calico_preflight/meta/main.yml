@@ -1,0 +1,9 @@
+---
+galaxy_info:
+  author: The Tortie contributors
+  description: Check an inventory against itself and against the running Calico cluster
+  license: Apache-2.0
+  min_ansible_version: "2.14"
+  standalone: false
+dependencies:
+  - role: calico_common

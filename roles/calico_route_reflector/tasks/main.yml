@@ -1,0 +1,21 @@
+---
+# Every task here costs time on every run, even when it is skipped. Rare work belongs in unusual.yml.
+- name: Look at the host
+  ansible.builtin.import_role:
+    name: calico_common
+    tasks_from: host
+  vars:
+    _calico_host_paths:  # noqa: var-naming[no-role-prefix]
+      - "{{ calico_route_reflector_legacy_unit }}"
+      - "{{ calico_route_reflector_legacy_environment }}"
+
+# Before the include, because a skipped task would overwrite the result that the include registers.
+- name: Write with this host's credentials
+  ansible.builtin.import_tasks: write.yml
+  vars:
+    _calico_route_reflector_connection: "{{ _calico_connection }}"
+  when: _calico_route_reflector_usual
+
+- name: Handle a removal, a legacy service, or a missing cluster ID or credentials
+  ansible.builtin.include_tasks: unusual.yml
+  when: _calico_route_reflector_result is skipped

@@ -1,0 +1,22 @@
+---
+# A worker gets its kubeconfig only once calico-node has started on it. Until then the control plane writes for it.
+- name: Look at the control plane
+  ansible.builtin.import_role:
+    name: calico_common
+    tasks_from: cluster
+  when: not _calico_has_credentials
+
+- name: Write from whichever host has credentials
+  ansible.builtin.import_tasks: write.yml
+  vars:
+    _calico_route_reflector_connection: "{{ _calico_connection if _calico_has_credentials else _calico_cluster_connection }}"
+  delegate_to: "{{ inventory_hostname if _calico_has_credentials else _calico_control_plane }}"
+  when: _calico_has_credentials or _calico_cluster_has_credentials or not ansible_check_mode
+
+- name: Predict the write on a cluster that is not installed yet
+  ansible.builtin.debug:
+    msg: >-
+      There are no credentials yet. Once Node {{ calico_route_reflector_node_name }} has registered, it gets the cluster ID
+      {{ calico_route_reflector_cluster_id }} and the labels {{ _calico_route_reflector_all_labels | to_json }}.
+  changed_when: true
+  when: _calico_route_reflector_result is skipped
