@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import sys
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ import yaml
 
 from . import background, crds
 from .describe import FILE_NAME, attach
+from .leaks import assert_no_secret
 from .servers import Lab
 from .store import Store
 
@@ -24,7 +26,9 @@ def parse() -> argparse.Namespace:
         sub = commands.add_parser(name, help=summary, description=summary)
         sub.add_argument("state", type=lambda text: Path(text).resolve(), metavar="STATE")
         if name != "down":
-            sub.add_argument("--datastore", choices=DATASTORES, help="only this one (default: both, or all that run)")
+            sub.add_argument(
+                "--datastore", choices=DATASTORES, help="only this one (default: $TORTIE_DATASTORES, or both)"
+            )
         return sub
 
     up = command("up", f"start the servers, and print their description, which is also in STATE/{FILE_NAME}")
@@ -39,14 +43,16 @@ def parse() -> argparse.Namespace:
     get.add_argument("kind", help="spelt exactly, such as BGPPeer")
     command("versions", "print the stored version of every object, by datastore")
     command("reset", "remove every Node and Calico object")
+    commands.add_parser("scan", help="fail if standard input holds one of the lab's tokens or a private key")
     return parser.parse_args()
 
 
 def start(options: argparse.Namespace, lab: Lab) -> dict[str, Store]:
+    wanted = (options.datastore or os.environ.get("TORTIE_DATASTORES", "")).split() or DATASTORES
     stores: dict[str, Store] = {}
-    if options.datastore != "kubernetes":
+    if "etcd" in wanted:
         stores["etcd"] = lab.etcd(members=options.members)
-    if options.datastore != "etcd":
+    if "kubernetes" in wanted:
         stores["kubernetes"] = lab.kubernetes(options.crds, flags=options.apiserver_flag)
     return stores
 
@@ -76,6 +82,8 @@ def main() -> None:
         print((options.state / FILE_NAME).read_text())
     elif options.command == "down":
         background.down(options.state)
+    elif options.command == "scan":
+        assert_no_secret(sys.stdin.read(), "the run")
     else:
         running = attach(options.state) if (options.state / FILE_NAME).exists() else {}
         stores = {key: store for key, store in running.items() if options.datastore in (None, key)}
