@@ -22,5 +22,7 @@ inline constexpr size_t selector_nesting = 64;
 /// Objects in one list. It stops a server whose pages never end.
 inline constexpr size_t listed_objects = 1'000'000;
 inline constexpr size_t endpoints = 32;
+/// Problems that one refusal lists.
+inline constexpr size_t listed_problems = 1000;
 
 }  // namespace tortie::limits

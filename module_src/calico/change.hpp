@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "calico/kinds.hpp"
@@ -19,7 +20,22 @@ struct Change {
   /// A JSON merge patch on the v3 resource, coerced by field type: metadata.labels, metadata.annotations and spec.
   Json patch = Json::object();
   UnknownFields unknown_fields = UnknownFields::refuse;
+  /// The cluster's minor release, such as 31. Without one, whatever any release accepts is accepted.
+  std::optional<int> release;
+  /// Values for `spec` that Calico's schema supplies where the result has none.
+  Json schema_defaults = Json::object();
 };
+
+/// The sound definitions of a batch, and what is wrong with the others.
+struct Definitions {
+  std::vector<Change> changes;
+  Strings problems;
+  /// `unsupported` when the only problems are kinds or states that we don't write.
+  ErrorKind error_kind = ErrorKind::unsupported;
+};
+
+/// As read_changes, but hands the problems back, so that those which need the datastore can join them.
+Definitions read_definitions(const std::vector<Json>& documents, State state, UnknownFields unknown_fields);
 
 /// Reads definitions: objects, lists of them and `...List`s. Checks all that needs no datastore, and throws one
 /// `invalid_argument` that lists every problem, or `unsupported` for a kind or state that we don't write.
@@ -33,6 +49,9 @@ Json apply_change(const Change& change, const std::optional<Json>& current);
 /// Covers the rules between fields, fields that can't change, and Node labels that Kubernetes labels shadow
 /// (the keys of the annotation projectcalico.org/kube-labels).
 Strings problems_with(const Change& change, const Json& desired, const std::optional<Json>& current);
+
+/// Whether every release would store `desired` just as it is. If not, only the server can say what becomes of it.
+bool suits_every_release(const Change& change, const Json& desired);
 
 /// Why a new IPPool doesn't fit beside the other pools (v3 resources) and the CIDRs of the IPAM blocks.
 Strings problems_with_new_pool(const Json& pool, const std::vector<Json>& other_pools, const Strings& block_cidrs);

@@ -7,6 +7,8 @@
 namespace tortie {
 
 inline constexpr std::string_view calico_api_version = "projectcalico.org/v3";
+/// The annotation in which Calico lists, as JSON, the labels that a Node has from Kubernetes.
+inline constexpr std::string_view kube_labels_key = "projectcalico.org/kube-labels";
 
 /// A kind of Calico resource. There is one instance of each, so compare addresses.
 struct Kind {

@@ -12,4 +12,10 @@ Json as_shown(const Kind& kind, Json resource);
 /// metadata. Never throws, whatever is stored.
 Json comparable(const Kind& kind, const Json& resource);
 
+/// A `spec` as calicoctl would send it: normalised, and with the defaults that its client library sets.
+Json as_written(const Kind& kind, Json spec);
+
+/// The values that v3.32's schema gives to fields of `spec` that are left out. Older schemas give fewer.
+Json schema_defaults(const Kind& kind);
+
 }  // namespace tortie

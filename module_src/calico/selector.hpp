@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include "base/json.hpp"
@@ -21,5 +22,8 @@ class Selector {
  private:
   std::shared_ptr<const Expression> root_;
 };
+
+/// What is wrong with a selector and where, or "" when it is sound.
+std::string selector_error(std::string_view text);
 
 }  // namespace tortie

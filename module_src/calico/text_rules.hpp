@@ -1,0 +1,66 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace tortie {
+
+/// Gives the rule that `text` breaks, as the end of a sentence ("must be ..."), or "" if none.
+using TextRule = std::string (*)(std::string_view text);
+
+namespace text_rule {
+
+std::string name(std::string_view text);
+std::string object_name(std::string_view text);
+std::string label_key(std::string_view text);
+std::string label_value(std::string_view text);
+std::string annotation_key(std::string_view text);
+
+std::string ip(std::string_view text);
+std::string ipv4(std::string_view text);
+std::string ipv6(std::string_view text);
+std::string peer_ip(std::string_view text);
+
+/// An address with or without a prefix length; host bits may be set.
+std::string address(std::string_view text);
+std::string address_v4(std::string_view text);
+std::string address_v6(std::string_view text);
+
+/// The same without host bits.
+std::string network(std::string_view text);
+std::string network_v4(std::string_view text);
+std::string network_v6(std::string_view text);
+
+/// A network whose prefix length is written out.
+std::string cidr(std::string_view text);
+std::string cidr_v4(std::string_view text);
+std::string cidr_v6(std::string_view text);
+
+std::string selector(std::string_view text);
+std::string pool_selector(std::string_view text);
+std::string regexp(std::string_view text);
+
+std::string community(std::string_view text);
+std::string filter_community(std::string_view text);
+
+std::string interface_name(std::string_view text);
+std::string interface_or_any(std::string_view text);
+std::string interface_glob(std::string_view text);
+std::string ignored_interface(std::string_view text);
+std::string iptables_interface(std::string_view text);
+
+std::string felix_duration(std::string_view text);
+std::string health_timeout(std::string_view text);
+std::string health_component(std::string_view text);
+std::string conntrack_timeout(std::string_view text);
+std::string feature_overrides(std::string_view text);
+std::string feature_gates(std::string_view text);
+std::string log_prefix(std::string_view text);
+std::string log_rate(std::string_view text);
+std::string metrics_host(std::string_view text);
+std::string openstack_region(std::string_view text);
+std::string port_range(std::string_view text);
+std::string port_range_or_name(std::string_view text);
+
+}  // namespace text_rule
+}  // namespace tortie
