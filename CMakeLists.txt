@@ -66,3 +66,5 @@ if(doctest_FOUND AND units)
   target_compile_options(unit_tests PRIVATE -O0)
   target_link_libraries(unit_tests PRIVATE tortie_core doctest::doctest)
 endif()
+
+include(cmake/fuzz.cmake)
