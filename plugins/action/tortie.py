@@ -228,8 +228,7 @@ def build_once(architecture: str) -> Path:
         raise TaskError(
             "config",
             f"Tortie could not build its {architecture} executable on the controller. Install the packages "
-            f"that it needs ({BUILD_PACKAGES}), or {TARBALL}. The build said: "
-            + failure.read_text(errors="replace"),
+            f"that it needs ({BUILD_PACKAGES}), or {TARBALL}. The build said: " + failure.read_text(errors="replace"),
         )
     return executable
 

@@ -3,9 +3,9 @@
 import itertools
 import shutil
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from . import crds as crd_sets
 from .apiserver import ApiServer
@@ -13,6 +13,8 @@ from .etcd import Etcd
 from .etcd_store import EtcdStore
 from .kube_store import KubeStore
 from .pki import KeyPair, Pki
+
+Server = TypeVar("Server")
 
 
 class Lab:
@@ -29,6 +31,10 @@ class Lab:
 
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
+
+    def keep(self, server: AbstractContextManager[Server]) -> Server:
+        """Start another kind of server, and stop it with the rest."""
+        return self._cleanup.enter_context(server)
 
     def etcd(self, *, members: int = 1, flags: Sequence[str] = (), certificate: KeyPair | None = None) -> EtcdStore:
         folder = self.folder / f"etcd-{next(self._numbers)}"
