@@ -1,13 +1,21 @@
 """Fixtures for every test. Each xdist worker shares its servers between tests, and empties them before each."""
 
 import os
+from contextlib import ExitStack
 from functools import cache
+from pathlib import Path
 
 import pytest
 
-from lab import SHARED, Lab, UnavailableError, crds
+from lab import SHARED, Lab, UnavailableError, crds, operations
 from lab.calicoctl import Calicoctl
+from lab.front import Front
 from lab.tools import MissingToolError, paths_from
+
+
+def pytest_configure():
+    if Path("/etc/calico/calicoctl.cfg").exists():
+        raise pytest.UsageError("/etc/calico/calicoctl.cfg would lead some tests to the real cluster that it names")
 
 
 def skip_when_unavailable():
@@ -87,6 +95,25 @@ def kube(kube_with):
 def store(request):
     """Runs the test on both datastores."""
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def seeded(store):
+    """Both datastores, holding what lab.operations needs."""
+    operations.seed(store)
+    return store
+
+
+@pytest.fixture
+def front_for():
+    """front_for(store, ...) starts a lab.front.Front for this test."""
+    with ExitStack() as stack:
+        yield lambda *arguments, **options: stack.enter_context(Front(*arguments, **options))
+
+
+@pytest.fixture
+def front(front_for, seeded):
+    return front_for(seeded)
 
 
 def each_path_in(variable):

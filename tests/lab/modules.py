@@ -13,6 +13,7 @@ from .tools import LIBRARY
 
 # Far above any deadline that a test sets: reaching it means that the module hung.
 _PATIENCE = 150
+_SLACK = 4
 
 
 class Result(dict[str, Any]):
@@ -34,6 +35,20 @@ class Result(dict[str, Any]):
         assert not missing, f"the message lacks {missing}: {said}"
         assert self["changed"] == changed, f"expected changed={changed} with {said}"
         return self
+
+    def within(self, timeout: float) -> Self:
+        """Assert that it kept its deadline: to a second by its own clock, and with slack for a busy machine by ours."""
+        assert self["elapsed"] <= timeout + 1, self
+        assert self.seconds <= timeout + 1 + _SLACK, f"took {self.seconds:.1f} s: {self}"
+        return self
+
+    def at_once(self) -> Self:
+        """Assert that it did not retry until the default deadline."""
+        return self.within(8)
+
+    @property
+    def warnings(self) -> str:
+        return "\n".join(self.get("warnings", []))
 
     @property
     def names(self) -> list[str]:
