@@ -15,7 +15,7 @@ calico_preflight_typha_enabled: >-
 calico_preflight_apiserver_enabled: >-
   {{ hostvars[_calico_settings_host].calico_apiserver_enabled | default(calico_apiserver_enabled) | default(false) | bool }}
 calico_preflight_peer_with_reflectors: >-
-  {{ hostvars[_calico_settings_host].peer_with_calico_rr | default(peer_with_calico_rr) | default(_calico_reflector_hosts | length > 0) | bool }}
+  {{ hostvars[_calico_settings_host].peer_with_calico_rr | default(_calico_peer_with_reflectors) | bool }}
 calico_preflight_peer_with_routers: >-
   {{ hostvars[_calico_settings_host].peer_with_router | default(peer_with_router) | default(false) | bool }}
 calico_preflight_mesh_enabled: >-

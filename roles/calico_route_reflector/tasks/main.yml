@@ -5,7 +5,7 @@
     name: calico_common
     tasks_from: host
   vars:
-    _calico_host_paths:  # noqa: var-naming[no-role-prefix]
+    _calico_host_paths:
       - "{{ calico_route_reflector_legacy_unit }}"
       - "{{ calico_route_reflector_legacy_environment }}"
 

@@ -9,6 +9,12 @@ _calico_cluster_hosts: >-
   {{ ['kube-master', 'kube_control_plane', 'k8s-cluster', 'k8s_cluster', 'kube-node', 'kube_node', 'calico-rr', 'calico_rr']
      | select('in', groups) | map('extract', groups) | flatten | unique }}
 
+# For the same reason, Kubespray's default for peer_with_calico_rr is wrongly false when --limit leaves out calico-rr.
+_calico_peer_with_reflectors: >-
+  {{ peer_with_calico_rr | default(_calico_reflector_hosts | length > 0) | bool
+     if groups['calico_rr'] | default([]) or 'peer_with_calico_rr' in hostvars[inventory_hostname]
+     else _calico_reflector_hosts | length > 0 or peer_with_calico_rr | default(false) | bool }}
+
 # A machine outside the cluster that brings its own connection, such as localhost, needs no control plane host.
 _calico_control_plane: >-
   {{ calico_common_control_plane_host
