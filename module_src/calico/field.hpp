@@ -59,6 +59,14 @@ struct Field {
   int first_release = 0;
   int last_release = std::numeric_limits<int>::max();
 
+  // First, or Clang can't use it in a constant expression.
+  template <typename T>
+  [[nodiscard]] constexpr Field with(T Field::*member, T value) const {
+    Field copy = *this;
+    copy.*member = value;
+    return copy;
+  }
+
   [[nodiscard]] constexpr Field omit_zero() const { return with(&Field::zero, ZeroValue::omitted); }
   [[nodiscard]] constexpr Field keep_zero() const { return with(&Field::zero, ZeroValue::kept); }
   [[nodiscard]] constexpr Field imply_zero() const { return with(&Field::zero, ZeroValue::implied); }
@@ -77,14 +85,6 @@ struct Field {
   }
   [[nodiscard]] constexpr Field since(int release) const { return with(&Field::first_release, release); }
   [[nodiscard]] constexpr Field until(int release) const { return with(&Field::last_release, release); }
-
- private:
-  template <typename T>
-  [[nodiscard]] constexpr Field with(T Field::*member, T value) const {
-    Field copy = *this;
-    copy.*member = value;
-    return copy;
-  }
 };
 
 /// The words that the tables are written in.
