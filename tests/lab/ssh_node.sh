@@ -13,6 +13,10 @@ mount -t tmpfs -o mode=755 node /run
 mount -t tmpfs -o mode=1777 node /var/tmp
 mkdir -p /run/sshd /run/etc/upper /run/etc/work /run/home/root /run/noexec /run/small
 mount -t overlay -o lowerdir=/etc,upperdir=/run/etc/upper,workdir=/run/etc/work node /etc
+# The machine's own credentials may name a real cluster.
+for folder in /etc/calico /etc/cni /etc/kubernetes; do
+    if [ -d $folder ]; then mount -t tmpfs -o mode=755 node $folder; fi
+done
 mount -t tmpfs -o mode=1777,noexec node /run/noexec
 mount -t tmpfs -o mode=1777,size=64k node /run/small
 

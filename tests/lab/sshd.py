@@ -1,22 +1,17 @@
-"""A real sshd on loopback. `python -m lab.sshd STATE` starts one with the datastores, as `scripts/lab up` would."""
+"""A real sshd on loopback."""
 
 import getpass
-import json
 import os
 import socket
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from typing import Self
 
-from . import background
 from .client import Json
 from .leaks import planted
 from .ports import free_port
 from .process import Process
-from .servers import Lab
-from .store import Store
 from .tools import UnavailableError, find_tool
 
 
@@ -114,15 +109,3 @@ class Sshd:
     def _answers(self) -> bool:
         with socket.create_connection(("127.0.0.1", self.port), timeout=30) as connection:
             return connection.recv(4) == b"SSH-"
-
-
-def start_with_datastores(lab: Lab) -> dict[str, Store]:
-    """Also writes ssh.json, which holds the host's variables."""
-    sshd = lab.keep(Sshd(lab.folder / "sshd"))
-    (lab.folder / "ssh.json").write_text(json.dumps(sshd.host_vars()))
-    starters = {"etcd": lab.etcd, "kubernetes": lab.kubernetes}
-    return {name: starters[name]() for name in os.environ.get("TORTIE_DATASTORES", "etcd kubernetes").split()}
-
-
-if __name__ == "__main__":
-    background.up(Path(sys.argv[1]).resolve(), start_with_datastores, lifetime=1800)
