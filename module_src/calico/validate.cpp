@@ -52,6 +52,9 @@ std::string string_rule(const Field& field, const Json& value) {
   if (text.size() > field.max_length) {
     return fmt::format("must be at most {} characters long", field.max_length);
   }
+  if (text.empty() && field.zero == ZeroValue::implied) {
+    return "";
+  }
   if (!field.choices.empty()) {
     return choice_rule(field, text);
   }
