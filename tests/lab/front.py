@@ -138,7 +138,8 @@ class Rule:
 class Front(Listener):
     """Relays every request that no rule claims, and keeps them all in `requests`.
 
-    `silent` accepts connections and never starts TLS; `plain` speaks HTTP; `prefix` is a path in front of every request.
+    `silent` accepts connections and never starts TLS; `plain` speaks HTTP; `prefix` is a path before each request's.
+    `identity` is the certificate that the front end shows the real server.
     """
 
     def __init__(
@@ -146,6 +147,7 @@ class Front(Listener):
         store: Store,
         *,
         certificate: KeyPair | None = None,
+        identity: KeyPair | None = None,
         silent: bool = False,
         plain: bool = False,
         prefix: str = "",
@@ -155,8 +157,8 @@ class Front(Listener):
         self.prefix = prefix
         self.url = f"{'http' if plain else 'https'}://127.0.0.1:{self.port}{prefix}"
         self.requests: list[Request] = []
-        self.admin = Client(store.url, store.pki.client_context(store.pki.admin))
-        self.anonymous = Client(store.url, store.pki.client_context())
+        self.admin = Client(store.url, store.pki.client_context(identity or store.pki.admin))
+        self.anonymous = Client(store.url, store.pki.client_context(identity))
         self._silent, self._plain = silent, plain
         self.rules: list[Rule] = []
         self._lock = threading.Lock()

@@ -23,6 +23,7 @@ _SRV = 33
 
 def with_etc(folder: Path, files: Mapping[str, str], *, network: bool = False) -> list[str]:
     """A `prefix` for run_module, under which /etc holds only these files. `network` leaves it only its own loopback."""
+    folder.mkdir(exist_ok=True)
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)

@@ -65,7 +65,7 @@ class Run:
         self._file.flush()
         self._started = time.monotonic()
         self.process = subprocess.Popen(
-            [*prefix, LIBRARY / module, self._file.name],
+            [*prefix, _program(module, arguments), self._file.name],
             # Nothing of the developer's environment, whose kubeconfig may name a real cluster.
             env={"PATH": os.defpath, "HOME": "/nonexistent", **env},
             cwd="/",
@@ -93,6 +93,12 @@ class Run:
         assert self.process.returncode == (1 if result.get("failed") else 0), seen
         assert not result.get("failed") or (result.get("msg") and result.get("error_kind")), seen
         return result
+
+
+def _program(module: str, arguments: bytes) -> str:
+    """TORTIE_EXECUTABLE is another build. It has no link for each module, so the arguments must name ours."""
+    other = os.environ.get("TORTIE_EXECUTABLE")
+    return other if other and b"_ansible_module_name" in arguments else str(LIBRARY / module)
 
 
 def start_module(

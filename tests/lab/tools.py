@@ -19,9 +19,10 @@ class MissingToolError(UnavailableError):
 
 
 def search_path() -> str:
-    """PATH, with the pinned tools first and Debian's unpacked etcd last."""
+    """PATH, with the pinned tools first and Debian's unpacked daemons last."""
     pinned = [TOOLS / "venv/bin", TOOLS / "servers/bin"]
-    return os.pathsep.join(map(str, [*pinned, os.environ.get("PATH", os.defpath), TOOLS / "debian-etcd/usr/bin"]))
+    unpacked = [TOOLS / "debian/usr/bin", TOOLS / "debian/usr/sbin"]
+    return os.pathsep.join(map(str, [*pinned, os.environ.get("PATH", os.defpath), *unpacked]))
 
 
 def find_tool(name: str) -> str:
