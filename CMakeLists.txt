@@ -42,7 +42,6 @@ target_include_directories(tortie_core PUBLIC module_src)
 target_compile_definitions(tortie_core PUBLIC TORTIE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tortie_core PUBLIC tortie_dependencies)
 
-if(EXISTS "${PROJECT_SOURCE_DIR}/module_src/main.cpp")
 add_executable(tortie module_src/main.cpp)
 target_link_libraries(tortie PRIVATE tortie_core)
 set_target_properties(tortie PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${TORTIE_OUTPUT_DIR}")
@@ -54,7 +53,6 @@ foreach(source IN LISTS modules)
   add_custom_command(TARGET tortie POST_BUILD
     COMMAND "${CMAKE_COMMAND}" -E create_symlink tortie "${TORTIE_OUTPUT_DIR}/${module}" VERBATIM)
 endforeach()
-endif()
 
 find_package(doctest QUIET)
 file(GLOB units CONFIGURE_DEPENDS tests/unit/*_test.cpp)

@@ -13,8 +13,9 @@ class Result {
   /// What is set stays in the result when the run fails later.
   void set(const std::string& key, Json value);
   void append(const std::string& key, Json value);
-  /// Replaces the last item that was appended.
-  void amend(const std::string& key, Json value);
+  /// Fields that hold only if the run ends before the next call: the truth while a write is in doubt.
+  /// Their lists are appended, and their other values replace.
+  void suppose(Json fields);
   void fail(const Error& error);
 
   /// The finished JSON object, with the journal's warnings and without its secrets. The result is spent afterwards.
@@ -23,6 +24,7 @@ class Result {
  private:
   std::mutex mutex_;
   Json fields_ = {{"changed", false}};
+  Json supposed_ = Json::object();
 };
 
 }  // namespace tortie

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
 
 #include "base/encoding.hpp"
@@ -65,6 +66,11 @@ bool path_exists(const std::string& path) {
 
 std::string beside(const std::string& file, const std::string& path) {
   return path.empty() || path.starts_with('/') ? path : file.substr(0, file.rfind('/') + 1) + path;
+}
+
+std::string home_expanded(const std::string& path) {
+  const char* home = std::getenv("HOME");
+  return path.starts_with("~/") && home != nullptr && *home != '\0' ? home + path.substr(1) : path;
 }
 
 void Descriptor::close() {

@@ -19,6 +19,9 @@ bool path_exists(const std::string& path);
 /// `path` as seen from the folder of the file that names it.
 std::string beside(const std::string& file, const std::string& path);
 
+/// `path` with a leading ~/ replaced by the home folder.
+std::string home_expanded(const std::string& path);
+
 /// Closes a file descriptor when it goes out of scope.
 class Descriptor {
  public:

@@ -29,22 +29,22 @@ struct Written {
     applied,
     /// Not applied: the object is no longer what was read.
     conflict,
-    /// Not applied, for a reason that may pass.
-    postponed,
+    /// Not applied, for another reason.
+    refused,
     /// Sent, and we can't tell what became of it.
     uncertain,
   };
   Status status = Status::applied;
   /// The object as stored by an applied create or replace.
   std::optional<Json> resource;
-  /// Why it is postponed or uncertain.
+  /// Why it is refused or uncertain.
   std::optional<Error> cause;
 };
 
 /// Sees each listed resource once its page has arrived, may trim it, and says whether to keep it.
 using ListFilter = std::function<bool(Json& resource)>;
 
-/// Calico's datastore. Reads are retried until the deadline. A write is sent once: only the write loop may repeat it.
+/// Calico's datastore. Reads are retried until the deadline. Only the write loop may repeat a write.
 class Datastore {
  public:
   virtual ~Datastore() = default;
@@ -59,6 +59,12 @@ class Datastore {
   virtual void probe() = 0;
   /// The certificates in use so far: {role, source, subject, not_before, not_after, days_left}.
   [[nodiscard]] virtual Json certificates() const = 0;
+
+  /// What a read would show after writing `resource`, as far as that is known without asking.
+  [[nodiscard]] virtual Stored forecast(const Ref& ref, const std::optional<Stored>& current, Json resource) const = 0;
+  /// The resource as it would be stored, from a dry run on the server, which may default, prune or refuse. Retried like
+  /// a read. Nothing when the object has changed meanwhile. Throws `not_found` when the kind has no CRD.
+  virtual std::optional<Json> rehearse(const Ref& ref, const std::optional<Stored>& current, const Json& resource) = 0;
 
   virtual Written create(const Ref& ref, const Json& resource) = 0;
   virtual Written replace(const Ref& ref, const Stored& current, const Json& resource) = 0;

@@ -3,6 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/documents.hpp"
+
 namespace tortie {
 
 /// A server's base address. It never holds credentials, so it may be shown.
@@ -19,17 +21,19 @@ struct Url {
   [[nodiscard]] std::string text() const { return scheme + "://" + authority() + path; }
 };
 
-/// Reads an http or https address; without a scheme, https. Throws `config`, naming `what`, when it is malformed.
-Url parse_url(std::string_view text, std::string_view what);
+/// Reads an http or https address; without a scheme, https. Throws when it is malformed.
+Url parse_url(std::string_view text, const Origin& origin);
 
 /// A proxy's address. Only `shown` is free of its credentials.
 struct Proxy {
   std::string url;
   std::string shown;
   std::string password;
+  /// Hosts to reach directly, in the form of NO_PROXY.
+  std::string exceptions;
 };
 
-Proxy parse_proxy(std::string_view text, std::string_view what);
+Proxy parse_proxy(std::string_view text, const Origin& origin);
 
 /// Percent-encodes text for one path segment or query value.
 std::string url_encode(std::string_view text);

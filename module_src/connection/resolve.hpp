@@ -1,0 +1,15 @@
+#pragma once
+
+#include "base/journal.hpp"
+#include "connection/connection.hpp"
+
+namespace tortie {
+
+/// The datastore that the first source names: the options, calicoctl.cfg, the environment or ~/.kube/config.
+/// Reads every file that it needs, and connects to nothing.
+Connection resolve_connection(const Json& options, Journal& journal);
+
+/// The cluster that the options `kubeconfig`, `context`, `host` and `api_key` name, leaving the TLS options to etcd.
+std::optional<Connection> resolve_kubernetes_beside_etcd(const Json& options, Journal& journal);
+
+}  // namespace tortie

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "base/journal.hpp"
+
+namespace tortie {
+
+/// Where a Node's IPIP tunnel address comes from: calicoctl's `usePodCIDR` derives it.
+enum class TunnelAddress { annotation, pod_cidr };
+
+/// The Calico Node that a Kubernetes Node stands for. Follows Calico's K8sNodeToCalico: a bad value reads as unset.
+Json node_from_kubernetes(const Json& raw, TunnelAddress tunnel, Journal& journal);
+
+/// `raw` with only those annotations edited that differ between the Calico Nodes `before` and `after`.
+Json node_to_kubernetes(Json raw, const Json& before, const Json& after);
+
+/// Whether a member of a NodeList matters to node_from_kubernetes. Most of a Node is images and conditions.
+bool matters_in_node_list(size_t depth, std::string_view key);
+
+}  // namespace tortie

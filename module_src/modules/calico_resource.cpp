@@ -1,0 +1,138 @@
+#include <fmt/format.h>
+
+#include "calico/resource.hpp"
+#include "datastore/nodes.hpp"
+#include "modules/module.hpp"
+#include "modules/resource_tasks.hpp"
+
+namespace tortie {
+namespace {
+
+State state_option(const Task& task) {
+  const std::string& word = task.text("state");
+  if (word == "patched") {
+    return State::patched;
+  }
+  if (word == "replaced") {
+    return State::replaced;
+  }
+  return word == "absent" ? State::absent : State::present;
+}
+
+std::vector<Json> resource_documents(const Task& task) {
+  const Json& definition = task.option("definition");
+  const bool named = !task.option("kind").is_null() || !task.option("name").is_null();
+  if (definition.is_null() == !named) {
+    throw Error(ErrorKind::invalid_argument, "give either definition, or kind and name.");
+  }
+  if (named) {
+    if (task.option("kind").is_null() || task.option("name").is_null()) {
+      throw Error(ErrorKind::invalid_argument, "kind and name go together.");
+    }
+    return {{{"kind", task.text("kind")}, {"metadata", {{"name", task.text("name")}}}}};
+  }
+  if (!definition.is_string()) {
+    return std::vector<Json>(1, definition);
+  }
+  std::vector<Json> documents = parse_documents(text_at(definition, {}), {"definition", ErrorKind::invalid_argument});
+  if (documents.empty()) {
+    throw Error(ErrorKind::invalid_argument, "definition is blank. To do nothing, give an empty list.");
+  }
+  return documents;
+}
+
+Json outcome_of(const Ref& ref, Action action, int attempts) {
+  return {{"kind", ref.kind->name}, {"name", ref.name}, {"action", name_of(action)}, {"attempts", attempts}};
+}
+
+std::optional<Stored> read_for_change(Datastore& store, const Change& change) {
+  try {
+    auto stored = store.get(change.ref);
+    if (!stored && change.ref.kind->name == "Node" && change.state == State::present) {
+      throw Error(
+          ErrorKind::unsupported,
+          fmt::format(
+              "not found, and only calico-node may create a Node.{} To wait for it, use calico_node with wait: true; "
+              "to skip it, state: patched.",
+              suggest_nodes(store, change.ref.name)));
+    }
+    return stored;
+  } catch (const Error& error) {
+    throw error.about(change.ref.label());
+  }
+}
+
+void run_resource(Task& task) {
+  const UnknownFields unknown = task.flag("allow_unknown_fields") ? UnknownFields::allow : UnknownFields::refuse;
+  std::vector<Change> changes = read_changes(resource_documents(task), state_option(task), unknown);
+  task.result.set("resources", Json::array());
+  task.result.set("outcomes", Json::array());
+
+  Batch batch(task.store(), task.deadline, task.journal);
+  for (Change& change : changes) {
+    auto current = read_for_change(task.store(), change);
+    batch.add(std::move(change), std::move(current));
+  }
+  const auto progress = [&](const Ref& ref, int attempts, bool may_have_written) {
+    task.result.suppose(may_have_written ? Json{{"changed", true},
+                                                {"outcomes", Json::array({outcome_of(ref, Action::unknown, attempts)})}}
+                                         : Json::object());
+  };
+  const auto done = [&](const Ref& ref, const Step& step) {
+    if (is_write(step.action)) {
+      task.result.set("changed", true);
+      if (task.mode.diff) {
+        task.result.append("diff", diff_of(ref, step));
+      }
+    }
+    task.result.suppose(Json::object());
+    task.result.append("outcomes", outcome_of(ref, step.action, step.attempts));
+    if (step.after) {
+      task.result.append("resources", as_shown(*ref.kind, *step.after));
+    }
+  };
+  batch.run(batch_mode(task), {progress, done});
+}
+
+}  // namespace
+
+Module calico_resource_module() {
+  return {
+      .name = "calico_resource",
+      .summary = "Create, change and delete Calico resources as calicoctl would",
+      .description = {"Writes BGPPeers, BGPConfigurations, BGPFilters, FelixConfigurations, IPPools, IPReservations "
+                      "and existing Nodes, with Calico's "
+                      "own defaults and validation.",
+                      "All the objects are validated before the first is written. They are then written in order, each "
+                      "only if it differs."},
+      .writes = true,
+      .options =
+          {
+              {.name = "definition",
+               .type = Type::raw,
+               .description =
+                   "A resource, a list of them, a List kind, or YAML or JSON text with any number of documents.",
+               .aliases = {"resource_definition", "inline"}},
+              {.name = "kind", .description = "With name, the one object to act on, in place of definition."},
+              {.name = "name", .description = "That object's name."},
+              {.name = "state",
+               .description = "present merges the definition in, and creates a missing object. patched warns and skips "
+                              "a missing object. "
+                              "replaced makes spec exactly the definition's. absent deletes.",
+               .fallback = R"("present")",
+               .choices = {"present", "patched", "replaced", "absent"}},
+              {.name = "allow_unknown_fields",
+               .type = Type::boolean,
+               .description = "Let through fields that only a newer Calico knows.",
+               .fallback = "false"},
+          },
+      .returns = {{"resources", "list", "The objects that exist afterwards, as calicoctl shows them."},
+                  {"outcomes", "list",
+                   "The kind, name, action and attempts of each object. action is created, updated, deleted, "
+                   "unchanged, skipped or unknown.",
+                   "success, and as far as it got on failure"}},
+      .run = run_resource,
+  };
+}
+
+}  // namespace tortie

@@ -1,0 +1,29 @@
+#include "modules/resource_tasks.hpp"
+
+#include <fmt/format.h>
+
+#include "calico/resource.hpp"
+#include "calico/text_rules.hpp"
+
+namespace tortie {
+
+Json diff_of(const Ref& ref, const Step& step) {
+  const auto shown = [&](const std::optional<Json>& resource) {
+    return resource ? comparable(*ref.kind, *resource) : Json::object();
+  };
+  return {{"before_header", ref.label()},
+          {"after_header", ref.label()},
+          {"before", shown(step.before)},
+          {"after", shown(step.after)}};
+}
+
+const std::string& name_option(const Task& task, std::string_view option) {
+  const std::string& name = task.text(option);
+  if (const std::string rule = text_rule::object_name(name); !rule.empty()) {
+    const std::string hint = is_valid_name(lower(name)) ? fmt::format(" Did you mean {}?", quote(lower(name))) : "";
+    throw Error(ErrorKind::invalid_argument, fmt::format("{} {} {}.{}", option, quote(name), rule, hint));
+  }
+  return name;
+}
+
+}  // namespace tortie

@@ -1,0 +1,29 @@
+#include "modules/module.hpp"
+
+namespace tortie {
+
+Module calico_node_module();
+Module calico_resource_module();
+Module calico_resource_info_module();
+Module calico_version_check_module();
+Module calico_wait_for_datastore_module();
+Module calico_host_info_module();
+Module calico_pool_check_module();
+Module calico_report_module();
+
+const std::vector<Module>& all_modules() {
+  static const std::vector<Module> modules{
+      // One to a line.
+      calico_node_module(),
+      calico_resource_module(),
+      calico_resource_info_module(),
+      calico_version_check_module(),
+      calico_wait_for_datastore_module(),
+      calico_host_info_module(),
+      calico_pool_check_module(),
+      calico_report_module(),
+  };
+  return modules;
+}
+
+}  // namespace tortie

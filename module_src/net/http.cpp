@@ -1,0 +1,185 @@
+#include "net/http.hpp"
+
+#include <fmt/format.h>
+#include <openssl/ssl.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "net/transfer.hpp"
+
+namespace tortie {
+namespace {
+
+Error tls_port_error(const Url& server) {
+  return {ErrorKind::tls, fmt::format("{} is a TLS port, but was addressed with http://. Use https://{}.",
+                                      server.text(), server.authority())};
+}
+
+}  // namespace
+
+void start_network() {
+  // A host's openssl.cnf may ask for providers that a static executable can't load.
+  OPENSSL_init_ssl(OPENSSL_INIT_NO_LOAD_CONFIG, nullptr);
+  if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
+    throw Error(ErrorKind::internal, "libcurl could not start.");
+  }
+}
+
+std::string network_versions() { return curl_version(); }
+
+HttpClient::HttpClient(HttpSettings settings, Deadline deadline, Journal& journal)
+    : settings_(std::move(settings)),
+      deadline_(std::move(deadline)),
+      journal_(journal),
+      pool_(curl_multi_init(), curl_multi_cleanup) {}
+
+HttpClient::~HttpClient() = default;
+
+Exchange HttpClient::send(const Url& server, const Request& request) {
+  start(0, server, request);
+  return *next();
+}
+
+void HttpClient::start(size_t ticket, const Url& server, const Request& request) {
+  TlsPeer* peer = nullptr;
+  if (server.scheme == "https") {
+    if (!identity_) {
+      identity_.emplace(settings_.tls);
+    }
+    peer = &peers_[server.text()];
+    peer->identity = &*identity_;
+  }
+  journal_.doing("waiting for " + server.text());
+  transfers_.emplace_back(pool_.get(), ticket, server, request, settings_, peer,
+                          deadline_.within(settings_.request_timeout));
+}
+
+std::optional<Exchange> HttpClient::next(std::optional<double> seconds) {
+  const Deadline patience(seconds.value_or(HUGE_VAL));
+  while (busy()) {
+    if (auto exchange = collect()) {
+      return exchange;
+    }
+    if (patience.expired()) {
+      break;
+    }
+    // The oldest transfer is the first to run out of time.
+    curl_multi_poll(pool_.get(), nullptr, 0,
+                    std::min(patience.poll_milliseconds(), transfers_.front().limit().poll_milliseconds()), nullptr);
+  }
+  return std::nullopt;
+}
+
+std::optional<Exchange> HttpClient::collect() {
+  int count = 0;
+  // Nothing more may be sent once the deadline has passed, or a signal has asked us to stop.
+  if (!deadline_.expired()) {
+    curl_multi_perform(pool_.get(), &count);
+  }
+  if (const CURLMsg* done = curl_multi_info_read(pool_.get(), &count)) {
+    return conclude(std::ranges::find_if(transfers_, [&](const Transfer& each) { return each.is(done->easy_handle); }),
+                    done->data.result);
+  }
+  if (transfers_.front().limit().expired()) {
+    return conclude(transfers_.begin(), CURLE_OPERATION_TIMEDOUT);
+  }
+  return std::nullopt;
+}
+
+Exchange HttpClient::conclude(std::list<Transfer>::iterator transfer, int code) {
+  Exchange exchange = transfer->finish(static_cast<CURLcode>(code));
+  const Url server = transfer->server();
+  Json entry = {{"method", transfer->request().method},
+                {"url", server.text() + transfer->request().path},
+                {"seconds", std::round(transfer->limit().elapsed() * 1e4) / 1e4}};
+  transfers_.erase(transfer);
+
+  // A TLS port answers plain HTTP with a 400, an alert or a closed connection, depending on the server.
+  const bool puzzling = code == CURLE_GOT_NOTHING || code == CURLE_RECV_ERROR || code == CURLE_UNSUPPORTED_PROTOCOL ||
+                        code == CURLE_WEIRD_SERVER_REPLY;
+  if (server.scheme == "http" &&
+      ((exchange.reply.status == 400 && contains(exchange.reply.body, "HTTPS")) || (puzzling && speaks_tls(server)))) {
+    exchange.failure = tls_port_error(server);
+  }
+  if (exchange.failure) {
+    entry["error"] = exchange.failure->what();
+  } else {
+    entry["status"] = exchange.reply.status;
+  }
+  journal_.trace(std::move(entry));
+  return exchange;
+}
+
+bool HttpClient::speaks_tls(const Url& server) {
+  // Anonymous, and only to see whether a certificate comes back.
+  HttpClient probe({.tls = {.verify = false}, .proxy = settings_.proxy, .request_timeout = 1}, deadline_, journal_);
+  const Url secure{"https", server.host, server.port.empty() ? "80" : server.port, ""};
+  probe.send(secure, {.method = "GET", .path = "/version"});
+  return probe.server_certificate(secure).has_value();
+}
+
+bool HttpClient::abandon() {
+  const bool sent = std::ranges::any_of(transfers_, &Transfer::sent);
+  for (const Transfer& transfer : transfers_) {
+    journal_.trace({{"method", transfer.request().method},
+                    {"url", transfer.server().text() + transfer.request().path},
+                    {"seconds", std::round(transfer.limit().elapsed() * 1e4) / 1e4},
+                    {"error", "abandoned: another endpoint answered first"}});
+  }
+  transfers_.clear();
+  return sent;
+}
+
+std::optional<Certificate> HttpClient::server_certificate(const Url& server) const {
+  const auto found = peers_.find(server.text());
+  return found == peers_.end() ? std::nullopt : found->second.certificate;
+}
+
+Json HttpClient::certificates() const {
+  Json all = identity_ ? identity_->report() : Json::array();
+  for (const auto& [endpoint, peer] : peers_) {
+    if (peer.certificate) {
+      all.push_back(peer.certificate->report("server", endpoint));
+    }
+  }
+  return all;
+}
+
+Error unexpected_reply(const Url& server, const Reply& reply, std::string_view words, std::string_view expected) {
+  const std::string answered = fmt::format("{} answered HTTP {}", server.text(), reply.status);
+  if (reply.status >= 300 && reply.status < 400) {
+    // Show only the host: a login page's query can hold a token.
+    std::string target = reply.location.substr(0, reply.location.find_first_of("/?#", reply.location.find("//") + 2));
+    if (contains(target, "@")) {
+      target.erase(0, target.rfind('@') + 1);
+    }
+    return {ErrorKind::protocol, fmt::format("{}, a redirect to {}. Redirects are not followed, so that credentials "
+                                             "stay here. Use the address of {} itself.",
+                                             answered, quote(target), expected)};
+  }
+  const bool is_page = contains(lower(reply.content_type), "html") || trim(reply.body).starts_with('<');
+  // Only the datastore's own words are passed on. A stranger's page may echo our request.
+  std::string said = is_page ? " with an HTML page, not JSON" : "";
+  if (!words.empty()) {
+    said = ": " + excerpt(words);
+  }
+  if (reply.status == 429 || reply.status == 408 || reply.status >= 500) {
+    const std::string wait =
+        reply.retry_after > 0 ? fmt::format(" It asks us to wait {:.0f} s.", reply.retry_after) : "";
+    return {
+        ErrorKind::unavailable,
+        fmt::format("{}{}.{} It is overloaded or unhealthy: check its log, or raise timeout.", answered, said, wait),
+        reply.retry_after};
+  }
+  if (reply.status == 401 || reply.status == 403) {
+    return {reply.status == 401 ? ErrorKind::auth : ErrorKind::forbidden,
+            fmt::format("{}{}. Check the credentials.", answered, said)};
+  }
+  return {
+      ErrorKind::protocol,
+      fmt::format("{}{}, which is not what {} sends. Check the address, and any proxy or load balancer in front of it.",
+                  answered, said, expected)};
+}
+
+}  // namespace tortie
