@@ -10,6 +10,8 @@ Module calico_wait_for_datastore_module();
 Module calico_host_info_module();
 Module calico_pool_check_module();
 Module calico_report_module();
+Module calico_config_plan_module();
+Module calico_peering_plan_module();
 
 const std::vector<Module>& all_modules() {
   static const std::vector<Module> modules{
@@ -22,6 +24,8 @@ const std::vector<Module>& all_modules() {
       calico_host_info_module(),
       calico_pool_check_module(),
       calico_report_module(),
+      calico_config_plan_module(),
+      calico_peering_plan_module(),
   };
   return modules;
 }

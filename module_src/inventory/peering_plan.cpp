@@ -1,0 +1,307 @@
+#include "inventory/peering_plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "calico/change.hpp"
+#include "calico/resource.hpp"
+
+namespace tortie {
+namespace {
+
+/// The fields of a BGPPeer that the inventory decides. Any other, such as a password, is left alone.
+constexpr std::array inventory_peer_fields = {"node",     "nodeSelector",  "peerSelector", "peerIP",
+                                              "asNumber", "sourceAddress", "filters",      "numAllowedLocalASNumbers"};
+
+const Json* stored_object(const PeeringState& state, const Wanted& wanted) {
+  const auto& objects = wanted.is_node() ? state.nodes : state.peers;
+  const auto found = objects.find(wanted.name());
+  return found == objects.end() ? nullptr : &found->second;
+}
+
+Json bare_definition(std::string_view kind, const std::string& name) {
+  return {{"apiVersion", calico_api_version}, {"kind", kind}, {"metadata", {{"name", name}}}};
+}
+
+Json after_writing(const Json& definition, const std::optional<Json>& stored) {
+  return apply_change(read_changes({definition}, State::present, UnknownFields::refuse).front(), stored);
+}
+
+bool already_holds(const Json& stored, const Json& definition) {
+  const Kind& kind = kind_named(text_at(definition, {"kind"}));
+  return comparable(kind, after_writing(definition, std::make_optional(stored))) == comparable(kind, stored);
+}
+
+/// The definition, with what it must remove from or add to the stored object.
+Json patch_for(const Wanted& wanted, const Json& stored) {
+  Json definition = wanted.definition;
+  Json& spec = definition["spec"];
+  if (!wanted.is_node()) {
+    for (const char* field : inventory_peer_fields) {
+      if (!spec.contains(field) && !dig(stored, {"spec", field}).is_null()) {
+        spec[field] = nullptr;
+      }
+    }
+  } else if (!dig(spec, {"bgp", "asNumber"}).is_null()) {
+    // Kubespray adds this reference with the AS number; without it, a Node in etcd outlives its machine.
+    Json references = dig(stored, {"spec", "orchRefs"});
+    if (std::ranges::none_of(references, [](const Json& item) { return text_at(item, {"orchestrator"}) == "k8s"; })) {
+      references.push_back({{"nodeName", wanted.name()}, {"orchestrator", "k8s"}});
+      spec["orchRefs"] = references;
+    }
+  }
+  return definition;
+}
+
+bool is_ours(const Json& peer) {
+  return text_at(peer, {"metadata", "annotations", managed_by_key}) == managed_by_value;
+}
+
+Json marked_as_ours(Json definition) {
+  definition["metadata"]["annotations"][managed_by_key] = managed_by_value;
+  return definition;
+}
+
+/// Drops repeats, and refuses one name for two different peers, of which only the last would survive.
+void require_distinct_peers(std::vector<Wanted>& wanted) {
+  std::map<std::string, Json> seen;
+  std::erase_if(wanted, [&](const Wanted& item) {
+    if (item.is_node()) {
+      return false;
+    }
+    const auto [earlier, first] = seen.emplace(item.name(), item.definition);
+    if (!first && earlier->second != item.definition) {
+      throw Error(ErrorKind::invalid_argument,
+                  fmt::format("Two different peerings would both be BGPPeer {}. Give each item of peers its own name.",
+                              quote(item.name())));
+    }
+    return !first;
+  });
+}
+
+bool has_cluster_id(const Json& node) { return !text_at(node, {"spec", "bgp", "routeReflectorClusterID"}).empty(); }
+
+}  // namespace
+
+void PeeringState::assume(const Json& definition) {
+  const std::string& kind = text_at(definition, {"kind"});
+  const std::string& name = text_at(definition, {"metadata", "name"});
+  if (kind == "BGPPeer") {
+    const auto stored = peers.find(name);
+    peers[name] = after_writing(definition, stored == peers.end() ? std::nullopt : std::make_optional(stored->second));
+  } else if (kind == "Node" && nodes.contains(name)) {
+    nodes[name].merge_patch(definition);
+  } else if (const Json& enabled = dig(definition, {"spec", "nodeToNodeMeshEnabled"}); enabled.is_boolean()) {
+    mesh = enabled == true;
+  }
+}
+
+PeeringGoal::PeeringGoal(const Json& hosts, const PeeringSettings& settings, Journal& journal)
+    : settings_(settings), hosts_(read_inventory_hosts(hosts)) {
+  if (hosts_.empty()) {
+    throw Error(ErrorKind::invalid_argument, "The inventory has no cluster host. Put them in the group k8s_cluster.");
+  }
+  if (settings.reflectors) {
+    written_ = reflector_peerings(hosts_, settings.catch_all);
+    reflectors_ = reflector_nodes(hosts_);
+  }
+  if (settings.write_routers) {
+    std::ranges::move(router_peerings(hosts_, journal), std::back_inserter(written_));
+  } else if (settings.prune) {
+    kept_ = router_peerings(hosts_, journal);
+    std::erase_if(kept_, [](const Wanted& item) { return item.is_node(); });
+  }
+  // Nodes first: a peering should find the label and the AS number that it relies on.
+  std::ranges::stable_partition(written_, &Wanted::is_node);
+  require_distinct_peers(written_);
+
+  for (const auto* wanted : {&written_, &reflectors_}) {
+    std::vector<Json> definitions;
+    std::ranges::transform(*wanted, std::back_inserter(definitions), &Wanted::definition);
+    if (!definitions.empty()) {
+      read_changes(definitions, State::present, UnknownFields::refuse);
+    }
+  }
+}
+
+std::vector<const InventoryHost*> PeeringGoal::unregistered(const PeeringState& state) const {
+  std::set<const InventoryHost*> hosts;
+  for (const auto* wanted : {&written_, &reflectors_}) {
+    for (const Wanted& item : *wanted) {
+      if (item.host != nullptr && item.host->selected && !state.nodes.contains(item.host->node)) {
+        hosts.insert(item.host);
+      }
+    }
+  }
+  return {hosts.begin(), hosts.end()};
+}
+
+Json PeeringGoal::reflector_definitions() const {
+  Json definitions = Json::array();
+  for (const Wanted& item : reflectors_) {
+    definitions.push_back(item.definition);
+  }
+  return definitions;
+}
+
+Json PeeringGoal::peering_writes(const PeeringState& state) const {
+  Json writes = Json::array();
+  for (const Wanted& item : written_) {
+    const Json* stored = stored_object(state, item);
+    if (!item.selected() || (stored == nullptr && item.is_node())) {
+      continue;
+    }
+    Json definition = stored == nullptr ? item.definition : patch_for(item, *stored);
+    if (!item.is_node() && (stored == nullptr || settings_.prune)) {
+      definition = marked_as_ours(definition);
+    }
+    if (stored == nullptr || !already_holds(*stored, definition)) {
+      writes.push_back(definition);
+    }
+  }
+  for (const Wanted& item : kept_) {
+    if (const Json* stored = stored_object(state, item); item.selected() && stored != nullptr && !is_ours(*stored)) {
+      writes.push_back(marked_as_ours(bare_definition("BGPPeer", item.name())));
+    }
+  }
+  return writes;
+}
+
+Strings PeeringGoal::missing_peerings(const PeeringState& state) const {
+  Strings missing;
+  for (const Wanted& item : written_) {
+    // A host that has not joined yet has no routes to lose.
+    if (item.host != nullptr && !state.nodes.contains(item.host->node)) {
+      continue;
+    }
+    const Json* stored = stored_object(state, item);
+    if (stored == nullptr) {
+      missing.push_back(fmt::format("BGPPeer {} does not exist", item.name()));
+    } else if (!already_holds(*stored, item.is_node() ? item.definition : patch_for(item, *stored))) {
+      const bool lacks_label = item.definition.at("metadata").contains("labels");
+      missing.push_back(
+          item.is_node() ? fmt::format("Node {} lacks its {}", item.name(), lacks_label ? "group label" : "AS number")
+                         : fmt::format("BGPPeer {} differs from the inventory", item.name()));
+    }
+  }
+  return missing;
+}
+
+Strings PeeringGoal::unready_reflectors(const PeeringState& state) const {
+  Strings unready;
+  for (const Wanted& item : reflectors_) {
+    const Json* stored = stored_object(state, item);
+    if (stored == nullptr) {
+      unready.push_back(fmt::format("reflector {} has no Node", item.name()));
+    } else if (!has_cluster_id(*stored) || !already_holds(*stored, item.definition)) {
+      unready.push_back(fmt::format("reflector {} is not configured", item.name()));
+    }
+  }
+  return unready;
+}
+
+Strings PeeringGoal::obsolete_peers(const PeeringState& state) const {
+  std::set<std::string> asked_for;
+  for (const auto* wanted : {&written_, &kept_}) {
+    for (const Wanted& item : *wanted) {
+      if (!item.is_node()) {
+        asked_for.insert(item.name());
+      }
+    }
+  }
+  // While any host is uncertain, only the peers of the others are judged. "" stands for the cluster-wide ones.
+  const bool all_certain = std::ranges::none_of(hosts_, &InventoryHost::uncertain);
+  std::set<std::string> certain_nodes;
+  for (const InventoryHost& host : hosts_) {
+    if (!host.uncertain) {
+      certain_nodes.insert({host.node, host.first_control_plane ? "" : host.node});
+    }
+  }
+  Strings obsolete;
+  for (const auto& [name, peer] : state.peers) {
+    const bool certain = all_certain || certain_nodes.contains(text_at(peer, {"spec", "node"}));
+    if (certain && is_ours(peer) && !asked_for.contains(name)) {
+      obsolete.push_back(name);
+    }
+  }
+  return obsolete;
+}
+
+void PeeringGoal::warn_of_former_reflectors(const PeeringState& state, Journal& journal) const {
+  for (const auto& [name, node] : state.nodes) {
+    if (reflectors_.empty() && has_cluster_id(node)) {
+      journal.warn(fmt::format(
+          "Node {} is no reflector in the inventory, but its cluster ID keeps it out of the mesh. If it was one, run "
+          "calico_route_reflector on it with calico_route_reflector_state: absent.",
+          name));
+    }
+  }
+}
+
+PeeringPlan PeeringGoal::plan(PeeringState state, PeeringSteps steps, Journal& journal) const {
+  PeeringPlan plan;
+  if (steps.peerings) {
+    plan.definitions = peering_writes(state);
+    for (const Json& definition : plan.definitions) {
+      state.assume(definition);
+    }
+  }
+
+  Strings blockers = missing_peerings(state);
+  const Strings unready = unready_reflectors(state);
+  plan.pending = blockers;
+  std::ranges::copy(unready, std::back_inserter(plan.pending));
+  const bool peering = settings_.reflectors || std::ranges::any_of(hosts_, &InventoryHost::peer_with_router);
+  if (peering && state.peers.empty() && plan.pending.empty()) {
+    plan.pending.emplace_back("there is no BGPPeer to take its place");
+  }
+
+  const bool mesh_was_on = state.mesh;
+  if (steps.mesh && state.mesh != settings_.mesh) {
+    if (settings_.mesh || plan.pending.empty()) {
+      Json definition = bare_definition("BGPConfiguration", "default");
+      definition["spec"]["nodeToNodeMeshEnabled"] = state.mesh = settings_.mesh;
+      // Sessions are added before any is taken away.
+      plan.definitions.insert(state.mesh ? plan.definitions.begin() : plan.definitions.end(), definition);
+    } else {
+      journal.warn(fmt::format(
+          "The node-to-node mesh stays on: {}. It goes off in the first run that finds every peering and reflector in "
+          "place.",
+          first_few(plan.pending, "; ")));
+    }
+  }
+
+  plan.obsolete = obsolete_peers(state);
+  if (!state.mesh) {
+    std::ranges::copy(unready, std::back_inserter(blockers));
+    if (settings_.mesh) {
+      blockers.emplace_back("the mesh is still off");
+    }
+  }
+  const bool pruning = steps.prune && settings_.prune && !plan.obsolete.empty();
+  if (pruning && !blockers.empty()) {
+    journal.warn(fmt::format("Nothing is pruned ({}) until what replaces it is in place: {}.",
+                             first_few(plan.obsolete, ", "), first_few(blockers, "; ")));
+  } else if (pruning) {
+    for (const std::string& name : plan.obsolete) {
+      plan.removals.push_back(bare_definition("BGPPeer", name));
+    }
+  }
+  if (state.mesh && (!mesh_was_on || !plan.removals.empty())) {
+    warn_of_former_reflectors(state, journal);
+  }
+  return plan;
+}
+
+std::string first_few(Strings items, std::string_view separator) {
+  constexpr size_t shown = 10;
+  if (const size_t count = items.size(); count > shown) {
+    items.resize(shown);
+    items.push_back(fmt::format("and {} more", count - shown));
+  }
+  return join(items, separator);
+}
+
+}  // namespace tortie

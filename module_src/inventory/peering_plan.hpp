@@ -1,0 +1,82 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "inventory/peerings.hpp"
+
+namespace tortie {
+
+/// The annotation, and its value, on a BGPPeer that pruning may remove.
+inline constexpr std::string_view managed_by_key = "tortie.calico/managed-by";
+inline constexpr std::string_view managed_by_value = "calico_peering";
+
+struct PeeringSettings {
+  /// Whether nodes peer with the reflectors.
+  bool reflectors = false;
+  std::optional<bool> catch_all;
+  /// False when something else writes the routers' peerings. They are then only kept from being pruned.
+  bool write_routers = true;
+  bool mesh = true;
+  bool prune = false;
+};
+
+struct PeeringSteps {
+  bool peerings = false;
+  bool mesh = false;
+  bool prune = false;
+};
+
+/// The part of a datastore that peering depends on.
+struct PeeringState {
+  std::map<std::string, Json> nodes;
+  std::map<std::string, Json> peers;
+  bool mesh = true;
+
+  /// Takes a Node, a BGPPeer or the default BGPConfiguration as a merge patch. An unknown Node is ignored.
+  void assume(const Json& definition);
+};
+
+struct PeeringPlan {
+  /// What to write, in order. Objects that are already right are left out.
+  Json definitions = Json::array();
+  /// The BGPPeers to remove afterwards.
+  Json removals = Json::array();
+  /// Every BGPPeer of ours that the inventory no longer asks for.
+  Strings obsolete;
+  /// What the cluster still lacks, once `definitions` are written, to do without the mesh.
+  Strings pending;
+};
+
+/// Everything that an inventory asks of BGP, checked as a whole when it is made.
+class PeeringGoal {
+ public:
+  PeeringGoal(const Json& hosts, const PeeringSettings& settings, Journal& journal);
+  // What is wanted points into the hosts.
+  PeeringGoal(const PeeringGoal&) = delete;
+  PeeringGoal& operator=(const PeeringGoal&) = delete;
+
+  /// The selected hosts that the peerings rely on, and whose Node doesn't exist.
+  [[nodiscard]] std::vector<const InventoryHost*> unregistered(const PeeringState& state) const;
+  [[nodiscard]] Json reflector_definitions() const;
+  [[nodiscard]] PeeringPlan plan(PeeringState state, PeeringSteps steps, Journal& journal) const;
+
+ private:
+  [[nodiscard]] Json peering_writes(const PeeringState& state) const;
+  [[nodiscard]] Strings missing_peerings(const PeeringState& state) const;
+  [[nodiscard]] Strings unready_reflectors(const PeeringState& state) const;
+  [[nodiscard]] Strings obsolete_peers(const PeeringState& state) const;
+  void warn_of_former_reflectors(const PeeringState& state, Journal& journal) const;
+
+  PeeringSettings settings_;
+  std::vector<InventoryHost> hosts_;
+  std::vector<Wanted> written_;
+  std::vector<Wanted> kept_;
+  std::vector<Wanted> reflectors_;
+};
+
+/// The first few items, and how many more there are.
+std::string first_few(Strings items, std::string_view separator);
+
+}  // namespace tortie

@@ -1,0 +1,213 @@
+#include "inventory/peerings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "calico/kinds.hpp"
+#include "calico/text_rules.hpp"
+
+namespace tortie {
+namespace {
+
+constexpr std::string_view reflector_label = "i-am-a-route-reflector";
+
+Json definition_of(std::string_view kind, const std::string& name, Json spec) {
+  return {
+      {"apiVersion", calico_api_version}, {"kind", kind}, {"metadata", {{"name", name}}}, {"spec", std::move(spec)}};
+}
+
+Wanted selector_peering(const std::string& name, const std::string& nodes, const std::string& peers) {
+  return {definition_of("BGPPeer", name, {{"nodeSelector", nodes}, {"peerSelector", peers}})};
+}
+
+/// Selectors have no escapes, so only a label's own characters may go into one.
+const std::string& checked_id(const InventoryHost& host, std::string_view variable, const std::string& id) {
+  if (const std::string rule = text_rule::label_value(id); !rule.empty()) {
+    throw Error(ErrorKind::invalid_argument, fmt::format("Host {}: {} is {}. It becomes a label value, so it {}.",
+                                                         quote(host.name), variable, quote(id), rule));
+  }
+  return id;
+}
+
+std::string group_selector(const std::set<std::string>& groups) {
+  const std::string listed = join(Strings(groups.begin(), groups.end()), "', '");
+  return groups.size() == 1 ? fmt::format("calico-group-id == '{}'", listed)
+                            : fmt::format("calico-group-id in {{'{}'}}", listed);
+}
+
+/// Kubespray asks only the first control plane host, which can leave a node of no served group without any peer.
+bool needs_catch_all(const std::vector<InventoryHost>& hosts, const std::set<std::string>& served) {
+  return std::ranges::any_of(hosts, [&](const InventoryHost& host) {
+    return (host.first_control_plane && (host.rr_id.empty() || host.group_id.empty())) ||
+           (!host.reflector && !served.contains(host.group_id));
+  });
+}
+
+/// One item of a host's `peers`.
+class RouterEntry {
+ public:
+  RouterEntry(const InventoryHost& host, size_t index)
+      : host_(host), given_(host.peers[index]), where_(fmt::format("Host {}: peers[{}]", quote(host.name), index)) {
+    if (text("router_id").empty() || text("as").empty()) {
+      throw Error(ErrorKind::invalid_argument, where_ + " must be a dict with both router_id and as.");
+    }
+    if (const std::string scope = text("scope"); !scope.empty() && scope != "node" && scope != "global") {
+      throw Error(ErrorKind::invalid_argument,
+                  fmt::format("{}.scope is {}, and must be node or global.", where_, quote(scope)));
+    }
+  }
+
+  [[nodiscard]] bool global() const { return text("scope") == "global"; }
+
+  [[nodiscard]] Wanted peering() const {
+    Json spec = {{"peerIP", text("router_id")}, {"asNumber", given_.at("as")}};
+    if (const std::string source = text("sourceaddress"); !source.empty() || !global()) {
+      spec["sourceAddress"] = source.empty() ? "UseNodeIP" : source;
+    }
+    if (const Json& filters = dig(given_, {"filters"}); !filters.empty()) {
+      spec["filters"] = filters;
+    }
+    if (const std::string allowed = text("numallowedlocalasnumbers");
+        !allowed.empty() && parse_integer(allowed).value_or(1) > 0) {
+      spec["numAllowedLocalASNumbers"] = given_.at("numallowedlocalasnumbers");
+    }
+    if (!global()) {
+      spec["node"] = host_.node;
+    }
+    return {definition_of("BGPPeer", name(), spec), global() ? nullptr : &host_};
+  }
+
+  void warn_of_unknown_keys(Journal& journal) const {
+    static const Strings known = {
+        "router_id", "as", "name", "scope", "sourceaddress", "filters", "numallowedlocalasnumbers"};
+    for (const auto& [key, value] : given_.items()) {
+      if (std::ranges::find(known, key) == known.end()) {
+        journal.warn(fmt::format("The key {} in peers is ignored.{}", quote(key), did_you_mean(key, known)));
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] std::string text(std::string_view key) const {
+    return variable_text(dig(given_, {key}), fmt::format("{}.{}", where_, key));
+  }
+
+  /// Kubespray's name, so that a peer of its making is corrected in place.
+  [[nodiscard]] std::string name() const {
+    std::string suffix = text("name");
+    if (suffix.empty()) {
+      suffix = lower(text("router_id"));
+      std::ranges::replace(suffix, ':', '-');
+    }
+    const std::string& owner = is_valid_name(host_.name) ? host_.name : host_.node;
+    return fmt::format("{}-{}", global() ? "global" : owner, suffix);
+  }
+
+  const InventoryHost& host_;
+  const Json& given_;
+  std::string where_;
+};
+
+std::vector<RouterEntry> router_entries(const InventoryHost& host) {
+  if (!host.peers.is_null() && !host.peers.is_array()) {
+    throw Error(ErrorKind::invalid_argument,
+                fmt::format("Host {}: peers is {}, and must be a list.", quote(host.name), type_word(host.peers)));
+  }
+  std::vector<RouterEntry> entries;
+  entries.reserve(host.peers.size());
+  for (size_t index = 0; index < host.peers.size(); ++index) {
+    entries.emplace_back(host, index);
+  }
+  return entries;
+}
+
+}  // namespace
+
+std::vector<Wanted> reflector_peerings(const std::vector<InventoryHost>& hosts, std::optional<bool> catch_all) {
+  std::vector<Wanted> wanted;
+  std::map<std::string, std::set<std::string>> groups_of_rr_id;
+  std::set<std::string> served;
+  for (const InventoryHost& host : hosts) {
+    if (host.group_id.empty()) {
+      continue;
+    }
+    Json node = definition_of("Node", host.node, Json::object());
+    node["metadata"]["labels"]["calico-group-id"] = checked_id(host, "calico_group_id", host.group_id);
+    wanted.push_back({node, &host});
+    if (host.reflector && !host.rr_id.empty()) {
+      groups_of_rr_id[checked_id(host, "calico_rr_id", host.rr_id)].insert(host.group_id);
+      served.insert(host.group_id);
+    }
+  }
+  if (std::ranges::none_of(hosts, &InventoryHost::reflector)) {
+    return wanted;
+  }
+  for (const auto& [rr_id, groups] : groups_of_rr_id) {
+    wanted.push_back(
+        selector_peering(rr_id + "-to-node", group_selector(groups), fmt::format("calico-rr-id == '{}'", rr_id)));
+  }
+  const std::string reflectors = fmt::format("has({})", reflector_label);
+  if (catch_all.value_or(needs_catch_all(hosts, served))) {
+    wanted.push_back(selector_peering("peer-to-rrs", "!" + reflectors, reflectors));
+  }
+  wanted.push_back(selector_peering("rr-mesh", reflectors, reflectors));
+  return wanted;
+}
+
+std::vector<Wanted> router_peerings(const std::vector<InventoryHost>& hosts, Journal& journal) {
+  const bool reflectors = std::ranges::any_of(hosts, &InventoryHost::reflector);
+  std::vector<Wanted> wanted;
+  std::set<std::string> global_names;
+  std::set<std::string> global_names_elsewhere;
+  for (const InventoryHost& host : hosts) {
+    if (!host.peer_with_router) {
+      continue;
+    }
+    if (!host.local_as.is_null() && reflectors) {
+      journal.warn("local_as is ignored in an inventory with route reflectors, as it is by Kubespray.");
+    } else if (!host.local_as.is_null()) {
+      wanted.push_back({definition_of("Node", host.node, {{"bgp", {{"asNumber", host.local_as}}}}), &host});
+    }
+    for (const RouterEntry& entry : router_entries(host)) {
+      entry.warn_of_unknown_keys(journal);
+      Wanted peering = entry.peering();
+      if (entry.global()) {
+        (host.first_control_plane ? global_names : global_names_elsewhere).insert(peering.name());
+      }
+      if (!entry.global() || host.first_control_plane) {
+        wanted.push_back(std::move(peering));
+      }
+    }
+  }
+  for (const std::string& name : global_names_elsewhere) {
+    if (!global_names.contains(name)) {
+      journal.warn(fmt::format("BGPPeer {} is ignored: global peers come from the first control plane host's peers.",
+                               quote(name)));
+    }
+  }
+  return wanted;
+}
+
+std::vector<Wanted> reflector_nodes(const std::vector<InventoryHost>& hosts) {
+  std::vector<Wanted> wanted;
+  for (const InventoryHost& host : hosts) {
+    if (!host.reflector) {
+      continue;
+    }
+    Json node = definition_of("Node", host.node, Json::object());
+    node["metadata"]["labels"][reflector_label] = "true";
+    if (!host.rr_id.empty()) {
+      node["metadata"]["labels"]["calico-rr-id"] = checked_id(host, "calico_rr_id", host.rr_id);
+    }
+    if (!host.cluster_id.empty()) {
+      node["spec"]["bgp"]["routeReflectorClusterID"] = host.cluster_id;
+    }
+    wanted.push_back({node, &host});
+  }
+  return wanted;
+}
+
+}  // namespace tortie
