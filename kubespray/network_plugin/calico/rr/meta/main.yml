@@ -1,0 +1,4 @@
+---
+dependencies:
+  - role: tortie_override
+  - role: network_plugin/calico_defaults

@@ -1,0 +1,29 @@
+---
+- name: Set up the route reflectors
+  vars:
+    _calico_peering_write_routers: false
+    calico_peering_wait_timeout: "{{ _tortie_node_wait }}"
+  block:
+    # A reflector leaves the mesh at once, and --tags calico_rr skips the play that wrote its peerings.
+    - name: Make sure that the peerings exist
+      ansible.builtin.import_role:
+        name: calico_peering
+        tasks_from: peerings
+        rolespec_validate: false
+      when: _tortie_peer_with_reflectors | bool
+
+    - name: Configure the reflectors
+      ansible.builtin.import_role:
+        name: calico_route_reflector
+
+    - name: Turn the mesh off, unless an extra variable keeps it on as it does in Kubespray
+      vars:
+        nodeToNodeMeshEnabled: false  # noqa: var-naming
+      when:
+        - _tortie_peer_with_reflectors | bool
+        - not nodeToNodeMeshEnabled | bool
+      block:
+        - name: Turn the mesh off once every reflector is configured, then prune
+          ansible.builtin.import_role:
+            name: calico_peering
+            rolespec_validate: false

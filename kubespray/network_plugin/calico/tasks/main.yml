@@ -1,0 +1,39 @@
+---
+- name: Find the datastore
+  ansible.builtin.import_role:
+    name: calico_common
+    tasks_from: cluster
+    rolespec_validate: false
+
+- name: Wait for etcd, ahead of Kubespray's wait
+  ansible.builtin.import_role:
+    name: calico_datastore_wait
+    rolespec_validate: false
+  when: _calico_cluster_datastore | default('') == 'etcd'
+
+- name: Decide what Kubespray will write for the mesh
+  ansible.builtin.import_tasks: mesh.yml
+
+- name: Run Kubespray's Calico role
+  ansible.builtin.import_role:
+    name: tortie_stock
+
+# Here, because the reflector play has only the reflectors, and scale.yml has no such play.
+- name: Write what Kubespray's role left out
+  vars:
+    _calico_peering_write_routers: false
+    calico_peering_wait_timeout: "{{ _tortie_node_wait }}"
+  block:
+    - name: Write the group labels and the reflector peerings
+      ansible.builtin.import_role:
+        name: calico_peering
+        tasks_from: peerings
+        rolespec_validate: false
+      when: _tortie_peer_with_reflectors | bool or calico_peering_prune | bool
+
+    - name: Prune, where no reflector play will
+      ansible.builtin.import_role:
+        name: calico_peering
+        tasks_from: prune
+        rolespec_validate: false
+      when: calico_peering_prune | bool and not _tortie_has_reflectors | bool
