@@ -1,0 +1,145 @@
+"""The override on each real tree in KUBESPRAY_DIR."""
+
+import re
+import shlex
+
+import pytest
+
+from lab.harmless_kubespray import harmless_copy, listable_copy
+from lab.inventories import cluster_of, read_inventory, stored_mesh
+from lab.override import ANNOUNCEMENT, assert_ran_in_order, reached, run_kubespray
+from lab.tools import TOOLS, find_tool, paths_from
+
+FACTS = {
+    "ansible_architecture": "x86_64",
+    "ansible_distribution": "Debian",
+    "ansible_distribution_major_version": "12",
+    "ansible_distribution_release": "bookworm",
+    "ansible_distribution_version": "12",
+    "ansible_os_family": "Debian",
+    "ansible_system": "Linux",
+}
+
+
+@pytest.fixture(scope="module")
+def program(kubespray_dir):
+    """The Ansible nearest to the one that this release asks for."""
+    old = "minimal_ansible_version: 2.18" not in (kubespray_dir / "playbooks/ansible_version.yml").read_text()
+    older = TOOLS / "ansible-2.16/bin/ansible-playbook"
+    return str(older) if old and older.exists() else find_tool("ansible-playbook")
+
+
+@pytest.fixture(scope="module")
+def harmless(kubespray_dir, tmp_path_factory):
+    if not paths_from("CALICOCTL"):
+        pytest.skip("CALICOCTL is not set")
+    return harmless_copy(kubespray_dir, tmp_path_factory.mktemp("harmless"))
+
+
+def with_workers(inventory):
+    groups = inventory["all"]["children"]
+    groups["kube_node"] = {"hosts": {host: None for host in inventory["all"]["hosts"] if host.startswith("w")}}
+    groups["etcd"] = {"hosts": {"cp1": None}}
+    return inventory
+
+
+def real_cluster(letter, store, root):
+    """Kubespray's calicoctl.sh is the real calicoctl, and can reach only the lab."""
+    inventory = with_workers(cluster_of(letter, store, root))
+    wrapper = root / "bin/calicoctl.sh"
+    wrapper.parent.mkdir()
+    words = ["env", *(f"{name}={value}" for name, value in store.calicoctl_env.items()), str(paths_from("CALICOCTL")[0])]
+    wrapper.write_text(f'#!/bin/sh\nexec {shlex.join(words)} --allow-version-mismatch "$@"\n')
+    wrapper.chmod(0o755)
+    inventory["all"]["vars"] |= FACTS | {"bin_dir": str(wrapper.parent), "retry_stagger": 1}
+    return inventory
+
+
+def listed(tree, playbook, program, **how):
+    run = run_kubespray(tree, playbook, with_workers(read_inventory("b")), "--list-tasks", program=program, **how).ok()
+    # An import by path shows the path in the role's name.
+    return re.findall(r"^ {6}(?:/\S*/roles/)?(.*?)\tTAGS: (.*)", run.output, re.MULTILINE)
+
+
+@pytest.mark.parametrize("playbook", ["cluster.yml", "upgrade-cluster.yml", "scale.yml", "reset.yml"])
+def test_only_the_reflector_role_leaves_the_task_list(kubespray_dir, playbook, program, tmp_path):
+    tree = listable_copy(kubespray_dir, tmp_path)
+    stock = listed(tree, playbook, program, first_on_path=())
+    ours = listed(tree, playbook, program)
+
+    remaining = iter(ours)
+    kept = [task for task in stock if not task[0].startswith("network_plugin/calico/rr :")]
+    assert len(kept) > 100
+    assert [task for task in kept if task not in remaining] == [], "every other task, in order and with its tags"
+    names = "\n".join(name for name, _ in ours)
+    assert "Calico-rr" not in names
+    assert ("calico_route_reflector : " in names) == (playbook in ("cluster.yml", "upgrade-cluster.yml"))
+    if playbook != "reset.yml":
+        assert re.search("(Calico install|Network plugin)$", names, re.MULTILINE)
+
+
+def test_overriding_the_reflector_role_alone_would_hide_the_cni(kubespray_dir, program, tmp_path):
+    naive = tmp_path / "naive/network_plugin/calico/rr/tasks"
+    naive.mkdir(parents=True)
+    (naive / "main.yml").write_text("[]")
+
+    tasks = listed(listable_copy(kubespray_dir, tmp_path), "cluster.yml", program, first_on_path=[tmp_path / "naive"])
+
+    assert len(tasks) > 100
+    assert [name for name, _ in tasks if name.startswith("network_plugin")] == []
+
+
+def test_a_new_cluster_is_installed_by_stock_and_peered_by_us(harmless, program, store, tmp_path):
+    inventory = real_cluster("c", store, tmp_path)
+
+    run = run_kubespray(harmless, "cluster.yml", inventory, program=program).ok()
+
+    assert run.output.count(ANNOUNCEMENT) == 1
+    waits = ["Wait for Calico's datastore", "Calico | wait for etcd"] if store.type == "etcdv3" else []
+    assert_ran_in_order(
+        run,
+        "calico_preflight : Report",
+        *waits,
+        "Calico | Set up BGP Configuration",
+        "Start Calico resources",
+        "calico_peering : Write the peerings",
+        "Make the Node a route reflector",
+    )
+    assert reached(run, "Copy calicoctl binary") == ["cp1", "rr1", "rr2", "w1"]
+    for replaced in ("Stop if legacy", "Calico-rr", "Configure peering with route reflectors"):
+        assert reached(run, replaced) == []
+    last_plan = run.find("Compare the inventory's peerings", status="ok")[-1].result
+    assert last_plan["mesh"] == {"stored": True, "wanted": False}, "stock left the mesh on"
+    assert stored_mesh(store) is False
+    assert sorted(store.names("BGPPeer")) == ["rr-a-to-node", "rr-b-to-node", "rr-mesh"]
+
+
+@pytest.mark.parametrize("playbook", ["cluster.yml", "upgrade-cluster.yml"])
+def test_the_first_run_on_a_stock_cluster_changes_nothing(harmless, program, etcd, tmp_path, playbook):
+    inventory = real_cluster("c", etcd, tmp_path)
+    if playbook != "cluster.yml":
+        inventory["all"]["vars"] |= {"peer_with_router": True, "peers": []}
+    stock_options = {"first_on_path": (), "extra_vars": {"ignore_assert_errors": True}}
+    stock = run_kubespray(harmless, "cluster.yml", inventory, program=program, **stock_options).ok()
+    assert reached(stock, "Calico-rr | Set label") == ["rr1", "rr2"]
+    versions, settings = etcd.versions(), etcd.get("BGPConfiguration", "default")["spec"]
+
+    run = run_kubespray(harmless, playbook, inventory, program=program).ok(changed=False)
+
+    assert run.output.count(ANNOUNCEMENT) == 1
+    assert etcd.get("BGPConfiguration", "default")["spec"] == settings
+    moved = [key for key, version in etcd.versions().items() if versions.get(key) != version]
+    assert [key for key in moved if "default" not in key] == [], "stock's install rewrites only its own three objects"
+
+
+def test_scale_labels_the_new_worker_and_reset_is_stock(harmless, program, etcd, tmp_path):
+    inventory = real_cluster("c", etcd, tmp_path)
+
+    scale = run_kubespray(harmless, "scale.yml", inventory, "--limit=w1", program=program).ok()
+    reset = run_kubespray(harmless, "reset.yml", inventory, program=program).ok(changed=False)
+
+    assert reached(scale, "Copy calicoctl binary") == ["w1"]
+    assert etcd.get("Node", "w1")["metadata"]["labels"]["calico-group-id"] == "b"
+    assert reached(reset, "remaining routes set by bird") == ["cp1", "rr1", "rr2", "w1"]
+    assert reached(reset, "calico_preflight : Report")
+    assert reset.output.count(ANNOUNCEMENT) == 1

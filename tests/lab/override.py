@@ -1,0 +1,45 @@
+"""Runs a Kubespray tree, real or stand-in, the way an operator does: with nothing but the roles path set."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from .client import Json
+from .playbooks import PlayResult, run_playbook
+from .tools import ROOT
+
+OVERRIDE = ROOT / "kubespray"
+STANDIN = ROOT / "tests/standin_kubespray"
+ANNOUNCEMENT = "Tortie's override is active"
+
+
+def run_kubespray(
+    tree: Path,
+    playbook: str,
+    inventory: Json,
+    *args: str,
+    first_on_path: Sequence[Path] = (OVERRIDE,),
+    extra_vars: Mapping[str, Any] | None = None,
+    program: str | None = None,
+) -> PlayResult:
+    # The lab's own paths are replaced by what Kubespray's ansible.cfg gives, so that they can't help.
+    env = {
+        "ANSIBLE_ROLES_PATH": ":".join(map(str, [*first_on_path, tree / "roles"])),
+        "ANSIBLE_LIBRARY": str(tree / "library"),
+        "ANSIBLE_ACTION_PLUGINS": "/nonexistent",
+        "ANSIBLE_COLLECTIONS_PATH": str(tree.parent / "collections"),
+    }
+    return run_playbook(tree / playbook, inventory, args=args, env=env, extra_vars=extra_vars, program=program)
+
+
+def reached(run: PlayResult, name: str) -> list[str]:
+    """The hosts on which a task with that text in its name ran."""
+    return sorted(task.host for task in run.find(name) if task.status != "skipped")
+
+
+def assert_ran_in_order(run: PlayResult, *names: str) -> None:
+    """The first run of each comes after the first run of the one before."""
+    ran = [task.name for task in run.tasks if task.status != "skipped"]
+    places = [next((place for place, task in enumerate(ran) if name in task), None) for name in names]
+    found = [place for place in places if place is not None]
+    assert places == sorted(found), dict(zip(names, places, strict=True))

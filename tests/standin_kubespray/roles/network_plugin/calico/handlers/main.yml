@@ -1,0 +1,4 @@
+---
+- name: Stock handler
+  ansible.builtin.debug:
+    msg: reached

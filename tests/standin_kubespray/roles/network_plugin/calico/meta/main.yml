@@ -1,0 +1,3 @@
+---
+dependencies:
+  - role: network_plugin/calico_defaults

@@ -1,0 +1,4 @@
+---
+- name: Stock reflector role
+  ansible.builtin.debug:
+    msg: reached

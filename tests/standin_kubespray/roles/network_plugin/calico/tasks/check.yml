@@ -1,0 +1,4 @@
+---
+- name: Stock check
+  ansible.builtin.debug:
+    msg: reached

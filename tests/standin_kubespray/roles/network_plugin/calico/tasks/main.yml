@@ -1,0 +1,3 @@
+---
+- name: Reach the stock install
+  ansible.builtin.include_tasks: install.yml

@@ -1,0 +1,4 @@
+---
+- name: Stock reflector peerings
+  ansible.builtin.debug:
+    msg: reached

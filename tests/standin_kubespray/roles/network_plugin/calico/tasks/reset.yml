@@ -1,0 +1,4 @@
+---
+- name: Stock reset
+  ansible.builtin.debug:
+    msg: reached

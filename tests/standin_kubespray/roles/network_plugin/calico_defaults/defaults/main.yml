@@ -1,0 +1,2 @@
+---
+calico_pool_name: default-pool

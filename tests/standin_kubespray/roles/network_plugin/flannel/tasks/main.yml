@@ -1,0 +1,4 @@
+---
+- name: Stock flannel
+  ansible.builtin.debug:
+    msg: reached
