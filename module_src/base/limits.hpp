@@ -22,6 +22,12 @@ inline constexpr size_t selector_nesting = 64;
 /// Objects in one list. It stops a server whose pages never end.
 inline constexpr size_t listed_objects = 1'000'000;
 inline constexpr size_t endpoints = 32;
+/// One reply of BIRD's control socket. A session takes a line of about 100 bytes.
+inline constexpr size_t bird_reply_bytes = 8 * mebibyte;
+inline constexpr size_t bird_reply_lines = 20'000;
+inline constexpr size_t bird_line_bytes = 4 * kibibyte;
+/// Sessions in one result of calico_topology_info.
+inline constexpr size_t listed_sessions = 100'000;
 /// Problems that one refusal lists.
 inline constexpr size_t listed_problems = 1000;
 

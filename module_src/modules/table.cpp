@@ -7,6 +7,8 @@ Module calico_resource_module();
 Module calico_resource_info_module();
 Module calico_version_check_module();
 Module calico_wait_for_datastore_module();
+Module calico_topology_info_module();
+Module calico_bgp_info_module();
 Module calico_host_info_module();
 Module calico_pool_check_module();
 Module calico_report_module();
@@ -21,6 +23,8 @@ const std::vector<Module>& all_modules() {
       calico_resource_info_module(),
       calico_version_check_module(),
       calico_wait_for_datastore_module(),
+      calico_topology_info_module(),
+      calico_bgp_info_module(),
       calico_host_info_module(),
       calico_pool_check_module(),
       calico_report_module(),

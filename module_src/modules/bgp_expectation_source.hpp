@@ -1,0 +1,33 @@
+#pragma once
+
+#include "bird/control.hpp"
+#include "bird/expectation.hpp"
+#include "modules/task.hpp"
+
+namespace tortie {
+
+/// Keeps calico_bgp_info's idea of the expected sessions fresh, as far as the datastore lets it. A datastore that
+/// fails is never fatal, and never gets more than half of the time that is left.
+class ExpectationSource {
+ public:
+  /// Throws when the options are wrong.
+  explicit ExpectationSource(Task& task);
+
+  /// Reads the datastore if that is due, and says whether it tried.
+  bool refresh(const std::vector<bird::Daemon>& daemons);
+
+  [[nodiscard]] const bird::Expectation& current() const { return expectation_; }
+  /// Why the sessions can't be compared with the expected ones, or "".
+  [[nodiscard]] const std::string& shortfall() const { return shortfall_; }
+
+ private:
+  void read(const std::vector<bird::Daemon>& daemons);
+
+  Task& task_;
+  bird::Expectation expectation_;
+  std::string shortfall_;
+  /// In seconds since the task began. Nothing when another read would not help.
+  std::optional<double> due_ = 0;
+};
+
+}  // namespace tortie

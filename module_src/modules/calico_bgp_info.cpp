@@ -1,0 +1,144 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "bird/health.hpp"
+#include "modules/bgp_expectation_source.hpp"
+#include "modules/module.hpp"
+
+namespace tortie {
+namespace {
+
+constexpr double seconds_between_looks = 0.25;
+
+bird::Demand demand_of(const Task& task) {
+  const auto list = [&](std::string_view name) {
+    return task.option(name).is_null() ? Strings() : task.option(name).get<Strings>();
+  };
+  using Level = bird::Demand::Level;
+  const std::string& level = task.text("wait_for");
+  return {level == "any" ? Level::any : (level == "exact" ? Level::exact : Level::all), list("session_types"),
+          list("ignore_peers")};
+}
+
+std::vector<bird::Daemon> ask_bird(Task& task) {
+  const std::string& given = task.text("socket_dir");
+  task.journal.doing("waiting for BIRD's control socket");
+  // Half of what is left, so that a daemon that hangs leaves time to report on the other.
+  const double patience = std::min(10.0, task.deadline.remaining() / 2);
+  return bird::ask_daemons(given.empty() ? Strings{"/var/run/calico", "/var/run/bird"} : Strings{given},
+                           task.deadline.within(patience));
+}
+
+/// Why neither daemon answered, if neither did.
+std::optional<Error> total_failure(const std::vector<bird::Daemon>& daemons) {
+  if (!std::ranges::all_of(daemons, [](const bird::Daemon& daemon) { return daemon.failure.has_value(); })) {
+    return std::nullopt;
+  }
+  const auto present = std::ranges::find_if(daemons, &bird::Daemon::present);
+  return (present == daemons.end() ? daemons.front() : *present).failure;
+}
+
+void publish_health(Task& task, const bird::Health& health, const ExpectationSource& source) {
+  task.result.set("sessions", health.sessions);
+  task.result.set("graceful_restart", health.graceful_restart);
+  task.result.set("findings", topology::to_json(health.findings));
+  task.result.set("node", source.current().node.empty() ? Json() : Json(source.current().node));
+}
+
+Error not_ready(const bird::Health& health, const std::string& node) {
+  constexpr size_t most = 4;
+  Strings reasons = health.obstacles;
+  if (reasons.size() > most) {
+    reasons.resize(most);
+    reasons.emplace_back("The findings list the rest.");
+  }
+  return {ErrorKind::timeout, fmt::format("BGP was not ready{} by the deadline. {}", node.empty() ? "" : " on " + node,
+                                          join(reasons, " "))};
+}
+
+void run_bgp_info(Task& task) {
+  const bool waits = !task.text("wait_for").empty();
+  const bird::Demand demand = demand_of(task);
+  ExpectationSource source(task);
+  std::optional<Error> failure;
+  do {
+    std::vector<bird::Daemon> daemons = ask_bird(task);
+    if (!total_failure(daemons) && source.refresh(daemons)) {
+      // What BIRD said is now older than what the datastore said.
+      daemons = ask_bird(task);
+    }
+    const auto ran_out = [](const bird::Daemon& daemon) {
+      return daemon.failure && daemon.failure->kind() == ErrorKind::timeout;
+    };
+    if (failure && task.deadline.remaining() < 1 && std::ranges::any_of(daemons, ran_out)) {
+      break;  // The last look was too short to be fair, and would hide the real cause.
+    }
+    const bird::Health health = bird::assess(daemons, source.current(), demand);
+    publish_health(task, health, source);
+    failure = total_failure(daemons);
+    if (!failure && waits && !health.obstacles.empty()) {
+      failure = not_ready(health, source.current().node);
+    }
+  } while (waits && failure && is_transient(failure->kind()) && task.deadline.sleep(seconds_between_looks));
+
+  if (!source.shortfall().empty()) {
+    task.journal.warn(
+        fmt::format("This is what BIRD knows, not compared with the expected sessions: {}", source.shortfall()));
+  }
+  if (failure) {
+    throw Error(*failure);
+  }
+}
+
+}  // namespace
+
+Module calico_bgp_info_module() {
+  return {
+      .name = "calico_bgp_info",
+      .summary = "Report a node's live BGP sessions, or wait for them",
+      .description = {"Reads BIRD's control sockets on the host, names the Node behind each peer, and compares the "
+                      "sessions with those that the datastore asks for. It changes nothing.",
+                      "With no datastore, or with a worker's rights, it reports what BIRD knows and warns. With "
+                      "datastore_type etcdv3 and a kubeconfig, it also recognises stale Nodes."},
+      .options =
+          {{.name = "socket_dir",
+            .type = Type::path,
+            .description = "The folder of bird.ctl and bird6.ctl. When unset, /var/run/calico and then /var/run/bird."},
+           {.name = "wait_for",
+            .description = "Wait, and fail at the deadline. any needs one established session in each address family "
+                           "that has sessions. all needs every session established and none missing. exact also needs "
+                           "the expected sessions to be known, and no others. None is met while routes are withheld, "
+                           "or on an isolated node. When unset, findings don't fail the task.",
+            .choices = {"any", "all", "exact"}},
+           {.name = "session_types",
+            .type = Type::list,
+            .description = "The only types of session that wait_for looks at. All when unset.",
+            .choices = {"mesh", "global", "node"}},
+           {.name = "ignore_peers",
+            .type = Type::list,
+            .description = "Node names and addresses whose sessions wait_for doesn't look at."},
+           {.name = "node",
+            .description = "This host's Node. When unset, the one whose address is BIRD's router ID, or else the one "
+                           "named in /var/lib/calico/nodename or by the host name."},
+           {.name = "topology",
+            .type = Type::dict,
+            .description = "A result of calico_topology_info that lists the sessions of node. It is used in place of "
+                           "the datastore, so that a worker needs no rights."}},
+      .returns = {{"sessions", "list",
+                   "For each of BIRD's BGP protocols: name, address, peer_node, type (mesh, global, node, "
+                   "local_workload or other), state (BGP's), protocol_state (BIRD's: wait while routes are withheld), "
+                   "established, since and error.",
+                   "always"},
+                  {"graceful_restart", "bool", "Whether BIRD is withholding routes after a restart.", "always"},
+                  {"findings", "list",
+                   "Each has code, severity (error or warning), nodes and msg. The codes are peer_down, unknown_peer, "
+                   "missing_session, graceful_restart, stale_node, isolated_node, duplicate_session and "
+                   "bird_unreachable.",
+                   "always"},
+                  {"node", "str", "The Node whose expected sessions were compared, or null when none were.", "always"}},
+      .run = run_bgp_info,
+  };
+}
+
+}  // namespace tortie

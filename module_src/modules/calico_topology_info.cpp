@@ -1,0 +1,120 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/documents.hpp"
+#include "base/limits.hpp"
+#include "calico/topology.hpp"
+#include "calico/topology_assumptions.hpp"
+#include "modules/bgp_resources.hpp"
+#include "modules/module.hpp"
+
+namespace tortie {
+namespace {
+
+std::vector<Json> assumed_documents(const Json& given, const std::string& option) {
+  return given.is_string() ? parse_documents(text_at(given, {}), {option, ErrorKind::invalid_argument})
+                           : std::vector<Json>(1, given);
+}
+
+std::vector<Change> assumed_changes(const Task& task) {
+  std::vector<Change> changes;
+  for (const auto& [option, state] : {std::pair("definition", State::present), std::pair("absent", State::absent)}) {
+    if (const Json& given = task.option(option); !given.is_null() && given != Json::array()) {
+      std::ranges::move(read_changes(assumed_documents(given, option), state, UnknownFields::refuse),
+                        std::back_inserter(changes));
+    }
+  }
+  return changes;
+}
+
+Json list_sessions(const topology::Topology& topology, const Strings& names) {
+  const topology::Cluster& cluster = topology.cluster;
+  Json sessions = Json::array();
+  std::set<topology::NodeId> listed;
+  for (const std::string& name : names) {
+    const auto id = cluster.find(name);
+    if (!id) {
+      throw Error(ErrorKind::not_found, fmt::format("Node {} doesn't exist.{} Check the nodes option.", quote(name),
+                                                    did_you_mean(name, cluster.names(cluster.everyone()))));
+    }
+    if (!listed.insert(*id).second) {
+      continue;
+    }
+    for (const topology::Session& session : topology.peerings.sessions(*id)) {
+      sessions.push_back({{"node", name},
+                          {"address", session.address.text()},
+                          {"peer_node", session.peer ? Json(cluster.nodes[*session.peer].name) : Json()},
+                          {"as_number", session.as_number},
+                          {"type", name_of(session.type)},
+                          {"route_reflector_client", session.client}});
+    }
+    if (sessions.size() > limits::listed_sessions) {
+      throw Error(ErrorKind::invalid_argument,
+                  fmt::format("nodes: these have more than {} sessions. Name fewer nodes; summary counts all sessions.",
+                              limits::listed_sessions));
+    }
+  }
+  return sessions;
+}
+
+void run_topology_info(Task& task) {
+  const std::vector<Change> changes = assumed_changes(task);
+  const Strings nodes = task.option("nodes").is_null() ? Strings() : task.option("nodes").get<Strings>();
+  topology::Resources resources = read_bgp_resources(task, task.store(), task.deadline);
+  topology::assume(changes, resources);
+
+  task.journal.doing("computing the topology");
+  topology::Topology topology(std::move(resources));
+  topology::Findings findings = check_objects(topology);
+  std::ranges::move(check_routing(topology), std::back_inserter(findings));
+  task.result.set("sessions", list_sessions(topology, nodes));
+  task.result.set("nodes", nodes);
+  task.result.set("findings", topology::to_json(std::move(findings)));
+  task.result.set("summary", summarise(topology));
+  task.result.set("diagram", draw(topology));
+}
+
+}  // namespace
+
+Module calico_topology_info_module() {
+  return {
+      .name = "calico_topology_info",
+      .summary = "Work out the BGP sessions that Calico will set up, and what is wrong with them",
+      .description = {"Computes the IPv4 and IPv6 sessions from the Nodes, BGPPeers and BGPConfigurations in the "
+                      "datastore, and follows the routes by the rules of reflection. It contacts no node and writes "
+                      "nothing. Findings don't fail the task.",
+                      "With datastore_type etcdv3 and a kubeconfig, it also finds Calico Nodes that Kubernetes no "
+                      "longer has."},
+      .options = {{.name = "nodes",
+                   .type = Type::list,
+                   .description = "The Nodes whose sessions to list. None when unset."},
+                  {.name = "definition",
+                   .type = Type::raw,
+                   .description = "Changes to assume, in any form that calico_resource takes, merged as with its state "
+                                  "present. They are validated and never written. A Node that doesn't exist can be "
+                                  "assumed if it has an address.",
+                   .aliases = {"resource_definition", "inline"}},
+                  {.name = "absent",
+                   .type = Type::raw,
+                   .description = "Objects to assume deleted, in the same forms. Only kind and metadata.name count."}},
+      .returns = {{"sessions", "list",
+                   "For each session of the named nodes: node, address, peer_node (null for an outside router), "
+                   "as_number (the peer's), type (mesh, global or node) and route_reflector_client (whether the peer "
+                   "is this node's client)."},
+                  {"nodes", "list", "The Nodes whose sessions are listed."},
+                  {"findings", "list",
+                   "Each has code, severity (error or warning), nodes and msg. The codes are isolated_node, "
+                   "partitioned, single_reflector, shared_cluster_id, duplicate_address, unknown_node, empty_selector, "
+                   "as_mismatch, stale_node, one_sided_session, duplicate_session and invalid_peer."},
+                  {"summary", "dict",
+                   "nodes, bgp_nodes (those with a BGP address), mesh, as_number, route_reflectors (their names), "
+                   "outside_routers, sessions, ipv4_sessions and ipv6_sessions. A session between two nodes counts on "
+                   "each."},
+                  {"diagram", "str", "Mermaid text, in which like nodes share a box."}},
+      .run = run_topology_info,
+  };
+}
+
+}  // namespace tortie
