@@ -1,0 +1,108 @@
+"""Machines on one switch, whose BIRD configurations follow a datastore."""
+
+import http.client
+import threading
+from pathlib import Path
+from typing import Any, Self
+
+from ..client import Json
+from ..kubespray_host import lay_out
+from ..process import wait_until
+from ..store import Store
+from .confd import Snapshot
+from .machine import Machine
+from .network import Switch, require_namespaces
+
+_POLL_SECONDS = 0.1
+
+
+class BgpCluster:
+    """A context manager. `folder` needs a short path, since it holds sockets."""
+
+    def __init__(self, store: Store, folder: Path) -> None:
+        require_namespaces()
+        self.store = store
+        self.folder = folder
+        self.machines: dict[str, Machine] = {}
+        self._added = 0
+        self._switch = Switch(folder / "switch")
+        self._lock = threading.Lock()
+        self._closing = threading.Event()
+        self._confd = threading.Thread(target=self._follow, daemon=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closing.set()
+        if self._confd.is_alive():
+            self._confd.join()
+        for machine in self.machines.values():
+            machine.stop()
+        self._switch.close()
+
+    def add(self, name: str, *, ipv6: bool = False, **node: Any) -> Machine:
+        """Plug a machine in and register its Node. `node` is for Store.add_node."""
+        self._added += 1
+        machine = Machine(name, self._added, self.folder / name, (4, 6) if ipv6 else (4,))
+        networks = [f"{address}/{24 if family == 4 else 64}" for family, address in machine.addresses.items()]
+        with self._lock:
+            self.machines[name] = machine
+            self._switch.plug(machine.namespace, f"port{machine.number}", networks)
+        self.store.add_node(name, ipv4=networks[0], **({"ipv6Address": networks[1]} if ipv6 else {}), **node)
+        return machine
+
+    def remove(self, name: str) -> None:
+        """Pull a machine's plug. Its Node stays."""
+        with self._lock:
+            self.machines.pop(name).stop()
+
+    def start(self) -> None:
+        """Start BIRD everywhere, and keep it in step with the datastore."""
+        self.render()
+        self._confd.start()
+
+    def render(self) -> None:
+        with self._lock:
+            snapshot = Snapshot.of(self.store)
+            for machine in self.machines.values():
+                machine.configure(snapshot)
+
+    def missing_routes(self) -> set[tuple[str, str]]:
+        """Each node, with each other whose block it has no route to."""
+        machines = list(self.machines.values())
+        learnt = {machine.name: machine.learnt() | {machine.number} for machine in machines}
+        return {(name, other.name) for name in learnt for other in machines if other.number not in learnt[name]}
+
+    def wait_for_routes(self) -> None:
+        wait_until(lambda: not self.missing_routes(), "every node to have every route")
+
+    def inventory(self, reflectors: dict[str, Json] | None = None, **variables: Any) -> Json:
+        """Kubespray's groups and credentials. The first machine is the control plane."""
+        hosts = {
+            name: {
+                **lay_out(self.store, machine.folder / "etc", name),
+                "calico_bgp_check_socket_dir": str(machine.folder),
+                **(reflectors or {}).get(name, {}),
+            }
+            for name, machine in self.machines.items()
+        }
+        return {
+            "k8s_cluster": {
+                "hosts": hosts,
+                "vars": {"ansible_connection": "local", "calico_network_backend": "bird", **variables},
+            },
+            "kube_control_plane": {"hosts": {next(iter(hosts)): {}}},
+            "calico_rr": {"hosts": {name: {} for name in reflectors or {}}},
+        }
+
+    def _follow(self) -> None:
+        rendered = None
+        while not self._closing.wait(_POLL_SECONDS):
+            try:
+                versions = self.store.versions()
+                if versions != rendered:
+                    self.render()
+                    rendered = versions
+            except (OSError, http.client.HTTPException):
+                continue  # Like confd, it outlives an outage of the datastore.
