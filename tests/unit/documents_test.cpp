@@ -1,0 +1,76 @@
+#include "base/documents.hpp"
+
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+
+namespace tortie {
+namespace {
+
+std::vector<Json> documents_of(std::string_view text) { return parse_documents(text, {"the text", ErrorKind::config}); }
+
+std::string why_unreadable(std::string_view text) {
+  try {
+    documents_of(text);
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "";
+}
+
+}  // namespace
+
+TEST_CASE("plain YAML scalars are typed as Go types them, and quoted ones are text") {
+  const Json read =
+      documents_of("[yes, 'yes', Off, ~, 26, -0x1f, 010, 1_000, 3.30, 1.0.0.1, 1e3, 65000:1, inf, !!str 5, 0s, -]")
+          .front();
+  CHECK(to_text(read) == R"([true,"yes",false,null,26,-31,8,1000,3.3,"1.0.0.1",1000.0,"65000:1","inf","5","0s","-"])");
+}
+
+TEST_CASE("one document reads the same however it was saved") {
+  const Json expected = {{"a", {{"b", "c"}}}};
+  for (const char* text : {"a:\n  b: c\n", "a:\r\n  b: c\r\n",
+                           "\xef\xbb\xbf"
+                           "a: {b: c}",
+                           "---\n# note\n---\na: {b: c}\n...\n", "{\n\t\"a\": {\"b\": \"c\"}}"}) {
+    CHECK(Json(documents_of(text)) == Json::array({expected}));
+  }
+  CHECK(documents_of("").empty());
+  CHECK(documents_of("a: 1\n---\nb: 2").size() == 2);
+}
+
+TEST_CASE("a mapping's own keys beat merged ones, and the last duplicate wins") {
+  const Json read = documents_of("base: &b {x: 1, z: 1}\nuse: {x: 0, x: 2, <<: *b}").front();
+  CHECK(to_text(read["use"]) == R"({"x":2,"z":1})");
+}
+
+TEST_CASE("an error gives the place and never the text") {
+  const std::string yaml = why_unreadable("a: 1\ntoken: \"hunter2\n");
+  CHECK(contains(yaml, "line"));
+  CHECK_FALSE(contains(yaml, "hunter2"));
+  CHECK_THROWS_WITH(parse_json("{\n\"token\": hunter2}", {"it", ErrorKind::config}),
+                    "it is not valid JSON (line 2, column 10).");
+  CHECK_THROWS_WITH(parse_json("{\"a\": [", {"it", ErrorKind::config}), "it is not valid JSON: it is truncated.");
+}
+
+TEST_CASE("nesting and alias expansion are bounded") {
+  CHECK(why_unreadable(std::string(64, '[') + std::string(64, ']')).empty());
+  CHECK(contains(why_unreadable(std::string(65, '[') + std::string(65, ']')), "limit of 64"));
+  CHECK(contains(why_unreadable("a: " + std::string(100, '[') + std::string(100, ']')), "limit of 64"));
+  std::string bomb = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n";
+  for (int level = 1; level < 12; ++level) {
+    bomb += fmt::format("a{0}: &a{0} [*a{1}, *a{1}, *a{1}, *a{1}, *a{1}, *a{1}, *a{1}, *a{1}]\n", level, level - 1);
+  }
+  CHECK(contains(why_unreadable(bomb), "aliases"));
+  CHECK(contains(why_unreadable("a: &a [*a]"), "no earlier anchor"));
+}
+
+TEST_CASE("members that are not wanted are skipped with all that they hold") {
+  const auto keep = [](size_t depth, std::string_view key) { return depth != 2 || key != "drop"; };
+  const Json read =
+      parse_json(R"({"drop":1,"a":{"drop":{"x":[1,{"y":2}]},"b":[{"drop":3}]}})", {"it", ErrorKind::config}, keep);
+  CHECK(to_text(read) == R"({"a":{"b":[{"drop":3}]},"drop":1})");
+}
+
+}  // namespace tortie
