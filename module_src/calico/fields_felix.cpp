@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::int64_t max_uint32 = 4294967295;
 
-constexpr Field interval(std::string_view name) { return duration(name, text_rule::felix_duration); }
+constexpr Field interval(std::string_view name) { return duration(name, text_rule::whole_duration); }
 constexpr Field conntrack_timeout(std::string_view name) {
   return text(name, text_rule::conntrack_timeout).keep_zero();
 }
@@ -157,7 +157,7 @@ constexpr std::array felix_configuration{
     choice("istioAmbientMode", enabled_or_disabled).keep_zero().since(32),
     of_type("istioDSCPMark", FieldType::dscp).since(32),
     ports("kubeNodePortRanges", text_rule::port_range).list().items(0, 7).keep_zero(),
-    interval("liveMigrationRouteConvergenceTime").since(32),
+    duration("liveMigrationRouteConvergenceTime", text_rule::felix_duration).since(32),
     text("logActionRateLimit", text_rule::log_rate).keep_zero().since(28),
     integer("logActionRateLimitBurst").between(0, 9999).since(28),
     text("logDebugFilenameRegex", text_rule::regexp),

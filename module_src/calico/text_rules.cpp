@@ -166,6 +166,11 @@ std::string felix_duration(std::string_view text) {
                 "must be 0s, or at least 1ms");
 }
 
+std::string whole_duration(std::string_view text) {
+  // Calico's schema means to allow a fraction, but its pattern has a backslash too many.
+  return contains(text, ".") ? "must be whole seconds, or whole milliseconds below 1s" : felix_duration(text);
+}
+
 std::string health_timeout(std::string_view text) { return unless(!text.starts_with('-'), "must not be negative"); }
 
 std::string health_component(std::string_view text) {

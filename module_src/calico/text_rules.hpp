@@ -49,7 +49,9 @@ std::string interface_glob(std::string_view text);
 std::string ignored_interface(std::string_view text);
 std::string iptables_interface(std::string_view text);
 
+/// These see a duration as it is stored, where 1500ms is 1.5s.
 std::string felix_duration(std::string_view text);
+std::string whole_duration(std::string_view text);
 std::string health_timeout(std::string_view text);
 std::string health_component(std::string_view text);
 std::string conntrack_timeout(std::string_view text);
