@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "calico/resource.hpp"
 #include "calico/validate.hpp"
 
@@ -10,6 +12,7 @@ namespace {
 
 constexpr int oldest_release = 27;
 constexpr int newest_release = 32;
+constexpr int first_release_with_schema_in_etcd = 32;
 
 /// Puts back what Calico's components keep, which a null on the dict around it would have removed.
 void restore_owned_members(std::span<const Field> fields, const Json& stored, Json& desired) {
@@ -65,6 +68,12 @@ void check_annotations_size(const Json& annotations, Problems& problems) {
   }
 }
 
+Strings problems_in_spec(const Change& change, const Json& spec) {
+  Problems problems(change.ref.label());
+  check_spec(change.ref, spec, Extent::whole, change.release, problems);
+  return problems.lines();
+}
+
 }  // namespace
 
 Json apply_change(const Change& change, const std::optional<Json>& current) {
@@ -100,14 +109,12 @@ Json apply_change(const Change& change, const std::optional<Json>& current) {
 
 Strings problems_with(const Change& change, const Json& desired, const std::optional<Json>& current) {
   const Kind& kind = *change.ref.kind;
-  const auto fields = spec_fields(kind.name);
   const Json& spec = dig(desired, {"spec"});
   Problems problems(change.ref.label());
   // The tables can't say what a later release has gained.
   if (change.release && *change.release <= newest_release && change.unknown_fields == UnknownFields::refuse) {
-    check_release_has_members(fields, dig(change.patch, {"spec"}), "spec", *change.release, problems);
+    check_release_has_members(spec_fields(kind.name), dig(change.patch, {"spec"}), "spec", *change.release, problems);
   }
-  check_spec(change.ref, spec, Extent::whole, change.release, problems);
   check_annotations_size(dig(desired, {"metadata", "annotations"}), problems);
   if (current && kind.name == "IPPool") {
     check_pool_update(as_written(kind, spec), as_written(kind, dig(*current, {"spec"})), problems);
@@ -115,18 +122,36 @@ Strings problems_with(const Change& change, const Json& desired, const std::opti
   if (current && kind.name == "Node") {
     check_shadowed_labels(desired, *current, problems);
   }
-  return problems.lines();
+
+  Strings lines = problems.lines();
+  Strings found = problems_in_spec(change, spec);
+  const Strings inherited =
+      current && !found.empty() ? problems_in_spec(change, as_written(kind, dig(*current, {"spec"}))) : Strings();
+  for (std::string& line : found) {
+    if (std::ranges::find(inherited, line) == inherited.end()) {
+      lines.push_back(std::move(line));
+    } else if (change.unknown_fields == UnknownFields::refuse) {
+      // With allow_unknown_fields it passes: it may be a value that only a newer Calico knows.
+      lines.push_back(line + " It is already stored like that: correct it in the same definition.");
+    }
+  }
+  return lines;
+}
+
+void follow_release(Change& change, std::optional<int> release, const std::optional<Json>& current) {
+  const Kind& kind = *change.ref.kind;
+  change.release = release;
+  if (release >= first_release_with_schema_in_etcd) {
+    change.schema_defaults = schema_defaults(kind);
+  } else if (!release && change.state == State::replaced && current && has_defaulted_fields(kind, *current)) {
+    // It looks like the work of such a calicoctl, whose defaults are no reason to write.
+    change.schema_defaults = stored_schema_defaults(kind, *current);
+  }
 }
 
 bool suits_every_release(const Change& change, const Json& desired) {
   const Kind& kind = *change.ref.kind;
   const Json& spec = dig(desired, {"spec"});
-  const Json defaults = schema_defaults(kind);
-  for (const auto& entry : defaults.items()) {
-    if (!spec.contains(entry.key())) {
-      return false;
-    }
-  }
   Problems problems("");
   for (const int release : {oldest_release, newest_release}) {
     check_release_has_members(spec_fields(kind.name), dig(change.patch, {"spec"}), "", release, problems);

@@ -50,7 +50,10 @@ Json apply_change(const Change& change, const std::optional<Json>& current);
 /// (the keys of the annotation projectcalico.org/kube-labels).
 Strings problems_with(const Change& change, const Json& desired, const std::optional<Json>& current);
 
-/// Whether every release would store `desired` just as it is. If not, only the server can say what becomes of it.
+/// For etcd, which has no schema of its own: makes `change` follow that of the cluster's release, if it is known.
+void follow_release(Change& change, std::optional<int> release, const std::optional<Json>& current);
+
+/// Whether every release accepts `desired`. If not, only the server can say what becomes of it.
 bool suits_every_release(const Change& change, const Json& desired);
 
 /// Why a new IPPool doesn't fit beside the other pools (v3 resources) and the CIDRs of the IPAM blocks.

@@ -1,5 +1,7 @@
 #include "calico/resource.hpp"
 
+#include <algorithm>
+
 #include "calico/address.hpp"
 #include "calico/normalise.hpp"
 
@@ -84,6 +86,21 @@ Json schema_defaults(const Kind& kind) {
     return {{"nftablesMode", "Auto"}};
   }
   return Json::object();
+}
+
+Json stored_schema_defaults(const Kind& kind, const Json& resource) {
+  Json defaults = schema_defaults(kind);
+  std::erase_if(defaults.get_ref<Json::object_t&>(), [&](const auto& entry) {
+    return dig(resource, {"spec", entry.first}) != entry.second;
+  });
+  return defaults;
+}
+
+bool has_defaulted_fields(const Kind& kind, const Json& resource) {
+  const Json defaults = schema_defaults(kind);
+  return std::ranges::none_of(defaults.get_ref<const Json::object_t&>(), [&](const auto& entry) {
+    return dig(resource, {"spec", entry.first}).is_null();
+  });
 }
 
 }  // namespace tortie

@@ -17,5 +17,9 @@ Json as_written(const Kind& kind, Json spec);
 
 /// The values that v3.32's schema gives to fields of `spec` that are left out. Older schemas give fewer.
 Json schema_defaults(const Kind& kind);
+/// Those of them that `resource` holds.
+Json stored_schema_defaults(const Kind& kind, const Json& resource);
+/// Whether `resource` has some value in each of those fields.
+bool has_defaulted_fields(const Kind& kind, const Json& resource);
 
 }  // namespace tortie

@@ -1,15 +1,26 @@
 #include "datastore/batch.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "calico/problems.hpp"
 #include "calico/resource.hpp"
+#include "datastore/cluster_schema.hpp"
 
 namespace tortie {
+namespace {
+
+void add_problems(Strings& problems, const Strings& more) { problems.insert(problems.end(), more.begin(), more.end()); }
+
+}  // namespace
 
 Batch::Batch(Datastore& store, Deadline deadline, Journal& journal)
     : store_(store), deadline_(std::move(deadline)), journal_(journal) {}
+
+void Batch::add(Change change, std::optional<Stored> current) {
+  items_.push_back({std::move(change), std::move(current)});
+}
 
 Step Batch::plan(const Change& change, const std::optional<Stored>& current, Strings& problems) const {
   const Kind& kind = *change.ref.kind;
@@ -25,9 +36,9 @@ Step Batch::plan(const Change& change, const std::optional<Stored>& current, Str
                 "it was deleted while we were changing it. Check that the node is still in the cluster.");
   }
   const Json desired = apply_change(change, before);
-  Strings found = problems_with(change, desired, before);
-  if (!found.empty()) {
-    problems.insert(problems.end(), found.begin(), found.end());
+  const Strings found = problems_with(change, desired, before);
+  add_problems(problems, found);
+  if (!found.empty() && current) {
     return {Action::unchanged, before, before};
   }
   Json after = store_.forecast(change.ref, current, desired).resource;
@@ -37,21 +48,33 @@ Step Batch::plan(const Change& change, const std::optional<Stored>& current, Str
   return {current ? Action::updated : Action::created, before, std::move(after)};
 }
 
-void Batch::add(Change change, std::optional<Stored> current) {
-  Item item{std::move(change), std::move(current)};
-  const auto [latest, is_first] = latest_.try_emplace(item.change.ref.label(), items_.size());
-  if (!is_first) {
-    const Item& earlier = items_[std::exchange(latest->second, items_.size())];
-    item.follows_another = true;
-    item.current = earlier.planned.after
-                       ? std::optional(store_.forecast(item.change.ref, earlier.current, *earlier.planned.after))
-                       : std::nullopt;
+/// Only where the releases differ: everything else costs no extra request.
+void Batch::ask_server(Item& item, Mode mode, Strings& problems) {
+  const Ref& ref = item.change.ref;
+  const Json& desired = *item.planned.after;
+  const bool portable = suits_every_release(item.change, desired);
+  if (portable && has_defaulted_fields(*ref.kind, desired)) {
+    return;
   }
-  item.planned = plan(item.change, item.current, problems_);
-  items_.push_back(std::move(item));
+  try {
+    const Rehearsal rehearsal = rehearse_write(store_, ref, item.stored, desired, deadline_);
+    item.change.schema_defaults.update(rehearsal.defaults);
+    add_problems(problems, rehearsal.problems);
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::rejected) {
+      problems.emplace_back(error.about(ref.label()).what());
+      rejections_ += portable ? 1 : 0;
+    } else if (mode == Mode::check && error.kind() == ErrorKind::forbidden) {
+      journal_.warn(ref.label() + ": this identity may not write it, so the cluster's CRD could not be consulted.");
+      item.change.schema_defaults = stored_schema_defaults(*ref.kind, item.planned.before.value_or(Json()));
+    } else if (mode == Mode::write || error.kind() != ErrorKind::not_found) {
+      // In check mode the CRDs may be missing only because the task that installs them was skipped too.
+      throw error.about(ref.label());
+    }
+  }
 }
 
-void Batch::check_new_pools() {
+void Batch::check_new_pools(Strings& problems) {
   const auto is_new_pool = [](const Item& item) {
     return item.planned.action == Action::created && item.change.ref.kind->name == "IPPool";
   };
@@ -62,43 +85,74 @@ void Batch::check_new_pools() {
   const Strings blocks = store_.ipam_blocks();
   for (const Item& item : items_) {
     if (is_new_pool(item)) {
-      const Strings found = problems_with_new_pool(*item.planned.after, pools, blocks);
-      problems_.insert(problems_.end(), found.begin(), found.end());
+      add_problems(problems, problems_with_new_pool(*item.planned.after, pools, blocks));
       pools.push_back(*item.planned.after);
     }
   }
 }
 
-void Batch::run(Mode mode, const Listener& listener) {
-  check_new_pools();
-  if (!problems_.empty()) {
-    throw refusal(problems_);
-  }
+Strings Batch::check(Mode mode) {
+  Strings problems;
+  rejections_ = 0;
+  std::map<std::string, const Item*> latest;
   for (Item& item : items_) {
     const Ref& ref = item.change.ref;
-    const Planner replan = [&](const std::optional<Stored>& current) {
-      Strings problems;
-      Step step = plan(item.change, current, problems);
-      if (!problems.empty()) {
-        throw refusal(problems);
+    const Item* earlier = std::exchange(latest[ref.label()], &item);
+    item.follows_another = earlier != nullptr;
+    std::optional<Stored> forecast;
+    if (earlier != nullptr && earlier->planned.after) {
+      forecast = store_.forecast(ref, item.stored, *earlier->planned.after);
+    }
+    const std::optional<Stored>& current = item.follows_another ? forecast : item.stored;
+
+    const size_t known = problems.size();
+    item.planned = plan(item.change, current, problems);
+    if (problems.size() == known && is_write(item.planned.action) && item.planned.after && ref.kind->name != "Node") {
+      const Json assumed = item.change.schema_defaults;
+      ask_server(item, mode, problems);
+      if (item.change.schema_defaults != assumed) {
+        item.planned = plan(item.change, current, problems);
       }
-      return step;
-    };
-    try {
-      if (mode == Mode::write && (is_write(item.planned.action) || item.follows_another)) {
-        const Progress progress = [&](int attempts, bool may_have_written) {
-          listener.progress(ref, attempts, may_have_written);
-        };
-        item.planned = converge(store_, ref, item.follows_another ? store_.get(ref) : std::move(item.current), replan,
-                                progress, deadline_);
-      }
-    } catch (const Error& error) {
-      throw error.kind() == ErrorKind::invalid_argument ? error : error.about(ref.label());
+    }
+  }
+  check_new_pools(problems);
+  return problems;
+}
+
+void Batch::write(Item& item, const Listener& listener) {
+  const Ref& ref = item.change.ref;
+  const Planner replan = [&](const std::optional<Stored>& current) {
+    Strings problems;
+    Step step = plan(item.change, current, problems);
+    if (!problems.empty()) {
+      throw Error(ErrorKind::invalid_argument,
+                  join(problems, " ") + " Another writer changed it after it was checked.");
+    }
+    return step;
+  };
+  const Progress progress = [&](int attempts, bool may_have_written) {
+    listener.progress(ref, attempts, may_have_written);
+  };
+  try {
+    item.planned = converge(store_, ref, item.follows_another ? store_.get(ref) : std::move(item.stored), replan,
+                            progress, deadline_);
+  } catch (const Error& error) {
+    throw error.kind() == ErrorKind::invalid_argument ? error : error.about(ref.label());
+  }
+}
+
+void Batch::run(Mode mode, const Listener& listener) {
+  if (const Strings problems = check(mode); !problems.empty()) {
+    throw refusal(problems, problems.size() == rejections_ ? ErrorKind::rejected : ErrorKind::invalid_argument);
+  }
+  for (Item& item : items_) {
+    if (mode == Mode::write && (is_write(item.planned.action) || item.follows_another)) {
+      write(item, listener);
     }
     if (item.planned.action == Action::skipped) {
-      journal_.warn(ref.label() + " does not exist, so it was not patched.");
+      journal_.warn(item.change.ref.label() + " does not exist, so it was not patched.");
     }
-    listener.done(ref, item.planned);
+    listener.done(item.change.ref, item.planned);
   }
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "datastore/write_loop.hpp"
 
 namespace tortie {
@@ -20,28 +18,31 @@ class Batch {
 
   /// `current` is the object as just read. Nothing is written yet.
   void add(Change change, std::optional<Stored> current);
-  /// Throws one `invalid_argument` for all that Calico would refuse, before any write.
+  /// Plans every change, and gives all that Calico or the server would refuse. Writes nothing.
+  Strings check(Mode mode);
+  /// Throws one error for all that `check` finds, before any write.
   void run(Mode mode, const Listener& listener);
 
  private:
   struct Item {
     Change change;
-    std::optional<Stored> current;
+    std::optional<Stored> stored;
     Step planned;
-    /// An earlier item writes the same object, so `current` is only a forecast.
+    /// An earlier item writes the same object, so `planned` rests on a forecast and not on `stored`.
     bool follows_another = false;
   };
 
   Step plan(const Change& change, const std::optional<Stored>& current, Strings& problems) const;
-  void check_new_pools();
+  void ask_server(Item& item, Mode mode, Strings& problems);
+  void check_new_pools(Strings& problems);
+  void write(Item& item, const Listener& listener);
 
   Datastore& store_;
   Deadline deadline_;
   Journal& journal_;
   std::vector<Item> items_;
-  /// The last item for each object, by its label.
-  std::map<std::string, size_t> latest_;
-  Strings problems_;
+  /// Problems that are the server's own, such as an admission policy's, and not Calico's.
+  size_t rejections_ = 0;
 };
 
 }  // namespace tortie

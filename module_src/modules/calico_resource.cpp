@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
+#include "calico/problems.hpp"
 #include "calico/resource.hpp"
+#include "datastore/cluster_schema.hpp"
 #include "datastore/nodes.hpp"
 #include "modules/module.hpp"
 #include "modules/resource_tasks.hpp"
@@ -38,6 +40,10 @@ std::vector<Json> resource_documents(const Task& task) {
   if (documents.empty()) {
     throw Error(ErrorKind::invalid_argument, "definition is blank. To do nothing, give an empty list.");
   }
+  if (documents.size() == 1 && documents.front().is_string()) {
+    throw Error(ErrorKind::invalid_argument,
+                "definition holds no resource, only plain text. To read a file, use lookup('file', PATH).");
+  }
   return documents;
 }
 
@@ -62,17 +68,50 @@ std::optional<Stored> read_for_change(Datastore& store, const Change& change) {
   }
 }
 
-void run_resource(Task& task) {
-  const UnknownFields unknown = task.flag("allow_unknown_fields") ? UnknownFields::allow : UnknownFields::refuse;
-  std::vector<Change> changes = read_changes(resource_documents(task), state_option(task), unknown);
-  task.result.set("resources", Json::array());
-  task.result.set("outcomes", Json::array());
-
-  Batch batch(task.store(), task.deadline, task.journal);
+Batch read_batch(Task& task, Datastore& store, const Deadline& deadline, std::vector<Change> changes) {
+  const bool needs_release = task.connection().type == DatastoreType::etcdv3;
+  std::optional<std::optional<int>> release;
+  Batch batch(store, deadline, task.journal);
   for (Change& change : changes) {
-    auto current = read_for_change(task.store(), change);
+    auto current = read_for_change(store, change);
+    if (needs_release && change.state != State::absent && change.ref.kind->name != "Node") {
+      if (!release) {
+        release.emplace(read_release(store));
+      }
+      follow_release(change, *release, current ? std::optional(current->resource) : std::nullopt);
+    }
     batch.add(std::move(change), std::move(current));
   }
+  return batch;
+}
+
+/// Some definitions are wrong in themselves. If the datastore answers soon, it may show what is wrong with the others.
+Error refuse_definitions(Task& task, Definitions definitions) {
+  constexpr double patience = 3;
+  Strings& problems = definitions.problems;
+  if (definitions.error_kind == ErrorKind::invalid_argument && !definitions.changes.empty()) {
+    try {
+      const Deadline deadline = task.deadline.within(patience);
+      const auto store = open_datastore(task.connection(), deadline, task.journal);
+      const Strings more = read_batch(task, *store, deadline, std::move(definitions.changes)).check(Batch::Mode::check);
+      problems.insert(problems.end(), more.begin(), more.end());
+    } catch (const Error& error) {
+      task.journal.warn(fmt::format("The other definitions were not checked against the datastore: {}", error.what()));
+    }
+  }
+  return refusal(problems, definitions.error_kind);
+}
+
+void run_resource(Task& task) {
+  const UnknownFields unknown = task.flag("allow_unknown_fields") ? UnknownFields::allow : UnknownFields::refuse;
+  Definitions definitions = read_definitions(resource_documents(task), state_option(task), unknown);
+  task.result.set("resources", Json::array());
+  task.result.set("outcomes", Json::array());
+  if (!definitions.problems.empty()) {
+    throw refuse_definitions(task, std::move(definitions));
+  }
+
+  Batch batch = read_batch(task, task.store(), task.deadline, std::move(definitions.changes));
   const auto progress = [&](const Ref& ref, int attempts, bool may_have_written) {
     task.result.suppose(may_have_written ? Json{{"changed", true},
                                                 {"outcomes", Json::array({outcome_of(ref, Action::unknown, attempts)})}}
