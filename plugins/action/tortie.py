@@ -41,7 +41,7 @@ RELEASED_ARCHITECTURES = ("x86_64", "aarch64")
 TARBALL = "install the collection's release tarball, whose static executables need nothing"
 BUILD_PACKAGES = (
     "g++ cmake make dpkg-dev on Debian or Ubuntu; gcc-c++ cmake make libcurl-devel openssl-devel "
-    "c-ares-devel libyaml-devel fmt-devel json-devel on Fedora or RHEL"
+    "c-ares-devel libyaml-devel fmt-devel json-devel protozero-devel on Fedora or RHEL"
 )
 MOVE_CACHE = "Set tortie_cache to another folder, or to false to do without the cache."
 NO_SPACE = re.compile("No space left|quota exceeded", re.IGNORECASE)

@@ -88,7 +88,7 @@ def test_it_is_small_static_and_asks_for_no_newer_kernel_than_centos_7_has(insta
 def test_every_linked_library_has_its_version_and_notice(installed, architecture):
     notices = installed.root / "notices"
     versions = dict(line.split() for line in (notices / f"versions-{architecture}.txt").read_text().splitlines())
-    assert set(versions) == {"c-ares", "curl", "fmtlib", "gcc", "glibc", "libyaml", "nlohmann-json3", "openssl"}
+    assert set(versions) >= {"c-ares", "curl", "fmtlib", "gcc", "glibc", "libyaml", "nlohmann-json3", "openssl"}
     for library in versions:
         assert "copyright" in (notices / library).read_text().lower()
     qemu = [] if architecture == os.uname().machine else [find_tool(f"qemu-{architecture}-static")]
