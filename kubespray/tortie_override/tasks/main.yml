@@ -1,10 +1,10 @@
 ---
-- name: Announce the override once in a run  # noqa: run-once[task]
+- name: Speak once in a run  # noqa: run-once[task]
   run_once: true
   when: hostvars['localhost']._tortie_announced is not defined
   tags: always
   block:
-    - name: Say that Tortie's override is active
+    - name: Announce the override
       ansible.builtin.debug:
         msg: "Tortie's override is active for the Kubespray in {{ _tortie_roles }}."
 
