@@ -5,11 +5,12 @@
     tasks_from: cluster
     rolespec_validate: false
 
+# Included, because the skipped tasks of an import would overwrite what was just found.
 - name: Wait for etcd, ahead of Kubespray's wait
-  ansible.builtin.import_role:
+  ansible.builtin.include_role:
     name: calico_datastore_wait
     rolespec_validate: false
-  when: _calico_cluster_datastore | default('') == 'etcd'
+  when: _calico_cluster_datastore == 'etcd'
 
 - name: Decide what Kubespray will write for the mesh
   ansible.builtin.import_tasks: mesh.yml
