@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "calico/resource.hpp"
 #include "calico/validate.hpp"
@@ -152,6 +153,12 @@ void follow_release(Change& change, std::optional<int> release, const std::optio
 bool suits_every_release(const Change& change, const Json& desired) {
   const Kind& kind = *change.ref.kind;
   const Json& spec = dig(desired, {"spec"});
+  for (const Field& field : spec_fields(kind.name)) {
+    const Json& items = dig(spec, {field.name});
+    if (field.is_set && std::set<Json>(items.begin(), items.end()).size() < items.size()) {
+      return false;
+    }
+  }
   Problems problems("");
   for (const int release : {oldest_release, newest_release}) {
     check_release_has_members(spec_fields(kind.name), dig(change.patch, {"spec"}), "", release, problems);

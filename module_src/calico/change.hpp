@@ -12,6 +12,7 @@ namespace tortie {
 
 enum class State { present, patched, replaced, absent };
 enum class UnknownFields { refuse, allow };
+enum class MissingFilters { refuse, warn };
 
 /// What a task asks for one object.
 struct Change {
@@ -24,6 +25,7 @@ struct Change {
   std::optional<int> release;
   /// Values for `spec` that Calico's schema supplies where the result has none.
   Json schema_defaults = Json::object();
+  MissingFilters missing_filters = MissingFilters::refuse;
 };
 
 /// The sound definitions of a batch, and what is wrong with the others.

@@ -50,7 +50,7 @@ struct Field {
 
   /// In a list the rules above are those of each item, and `zero` is the whole list's.
   bool is_list = false;
-  bool is_set = false;
+  bool is_set = false;  ///< v3.32's CRD refuses a repeated item. Nothing else does, calicoctl on etcd included.
   std::size_t min_items = 0;
   std::size_t max_items = std::numeric_limits<std::size_t>::max();
 

@@ -97,8 +97,7 @@ constexpr std::array bgp_configuration{
     object("nodeMeshPassword", password),
     duration("nodeMeshMaxRestartTime"),
     choice("bindMode", "None NodeIP").keep_zero(),
-    text("ignoredInterfaces", text_rule::ignored_interface).list().until(31),
-    text("ignoredInterfaces", text_rule::ignored_interface).set().since(32),
+    text("ignoredInterfaces", text_rule::ignored_interface).set(),
     address("localWorkloadPeeringIPV4", text_rule::ipv4).since(28),
     address("localWorkloadPeeringIPV6", text_rule::ipv6).since(28),
     choice("programClusterRoutes", enabled_or_disabled).keep_zero().since(32),
@@ -159,14 +158,12 @@ constexpr std::array ip_pool{
     boolean("disableBGPExport").omit_zero(),
     text("nodeSelector", text_rule::pool_selector),
     text("namespaceSelector", text_rule::pool_selector).since(28),
-    choice("allowedUses", pool_uses).list().until(31),
-    choice("allowedUses", pool_uses).set().since(32),
+    choice("allowedUses", pool_uses).set(),
     choice("assignmentMode", "Automatic Manual").keep_zero().since(28),
 };
 
 constexpr std::array ip_reservation{
-    address("reservedCIDRs", text_rule::address).list().until(31),
-    address("reservedCIDRs", text_rule::address).set().since(32),
+    address("reservedCIDRs", text_rule::address).set(),
 };
 
 }  // namespace

@@ -37,6 +37,10 @@ constexpr std::array known_kinds{
          "kubecontrollersconfig kubecontrollersconfigs kcc kccs"},
     Kind{"StagedGlobalNetworkPolicy", "stagedglobalnetworkpolicies", "sgnp sgnps"},
     Kind{"Tier", "tiers", ""},
+    Kind{"BlockAffinity", "blockaffinities", ""},
+    Kind{"IPAMBlock", "ipamblocks", ""},
+    Kind{"IPAMConfiguration", "ipamconfigurations", "ipamconfig ipamconfigs"},
+    Kind{"IPAMHandle", "ipamhandles", ""},
     namespaced_kind("NetworkPolicy", "networkpolicies", "policy policies np pol pols"),
     namespaced_kind("NetworkSet", "networksets", "netsets"),
     namespaced_kind("StagedKubernetesNetworkPolicy", "stagedkubernetesnetworkpolicies",
@@ -44,14 +48,10 @@ constexpr std::array known_kinds{
     namespaced_kind("StagedNetworkPolicy", "stagednetworkpolicies", "stagedpolicy stagedpolicies snp spol spols"),
 };
 
-/// Calico computes these from pods and namespaces, or keeps them in a form of IPAM's own.
+/// Calico computes these from pods and namespaces.
 constexpr std::array foreign_kinds{
     Kind{"Profile", "profiles", "pro pros"},
     Kind{"WorkloadEndpoint", "workloadendpoints", "wep weps"},
-    Kind{"BlockAffinity", "blockaffinities", ""},
-    Kind{"IPAMBlock", "ipamblocks", ""},
-    Kind{"IPAMConfiguration", "ipamconfigurations", "ipamconfig ipamconfigs"},
-    Kind{"IPAMHandle", "ipamhandles", ""},
 };
 
 const Kind* find_kind(std::span<const Kind> kinds, std::string_view text) {

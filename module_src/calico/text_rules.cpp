@@ -197,7 +197,10 @@ std::string feature_overrides(std::string_view text) {
 
 std::string feature_gates(std::string_view text) {
   const auto is_value = [](std::string_view value) { return !value.empty() && !contains(value, "\n"); };
-  return unless(is_setting_list(text, is_value), "must be NAME=VALUE, separated by commas");
+  // To Calico's schema, further commas are part of the value before them.
+  std::string list(text);
+  list.erase(std::unique(list.begin(), list.end(), [](char a, char b) { return a == ',' && b == ','; }), list.end());
+  return unless(is_setting_list(list, is_value), "must be NAME=VALUE, separated by commas");
 }
 
 std::string log_prefix(std::string_view text) {

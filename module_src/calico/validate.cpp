@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "calico/scalars.hpp"
 
@@ -139,13 +138,9 @@ class Validation {
     if (items.size() < field.min_items || items.size() > field.max_items) {
       problems_.bad_value(path, items, fmt::format("must have at most {} item(s)", field.max_items));
     }
-    std::set<std::string> seen;
     for (size_t i = 0; i < items.size() && !problems_.full(); ++i) {
       // A list is replaced, never merged, so its items are always whole.
       item(field, items[i], item_path(path, i), Extent::whole);
-      if (field.is_set && !seen.insert(to_text(items[i])).second) {
-        problems_.bad_value(item_path(path, i), items[i], "must not be in the list twice");
-      }
     }
   }
 

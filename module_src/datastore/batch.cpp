@@ -91,6 +91,37 @@ void Batch::check_new_pools(Strings& problems) {
   }
 }
 
+/// Calico ignores a filter that doesn't exist, so the peer would get every route.
+void Batch::check_peer_filters(Strings& problems) {
+  std::map<std::string, bool> exists;
+  for (const Item& item : items_) {
+    const Ref& ref = item.change.ref;
+    if (ref.kind->name == "BGPFilter") {
+      exists[ref.name] = item.planned.after.has_value();
+    }
+    if (ref.kind->name != "BGPPeer" || !is_write(item.planned.action) || !item.planned.after) {
+      continue;
+    }
+    Problems missing(ref.label());
+    const Json& filters = dig(*item.planned.after, {"spec", "filters"});
+    for (size_t i = 0; filters.is_array() && i < filters.size() && !missing.full(); ++i) {
+      const Ref filter{&kind_named("BGPFilter"), text_at(filters[i], {})};
+      if (!exists.contains(filter.name)) {
+        exists[filter.name] = is_valid_name(filter.name) && store_.get(filter).has_value();
+      }
+      if (!exists[filter.name]) {
+        missing.bad_value(item_path("spec.filters", i), filters[i],
+                          "names a BGPFilter that does not exist, and so filters nothing. Create it before the peer");
+      }
+    }
+    if (item.change.missing_filters == MissingFilters::refuse) {
+      add_problems(problems, missing.lines());
+    } else if (!missing.lines().empty()) {
+      journal_.warn(join(missing.lines(), " "));
+    }
+  }
+}
+
 Strings Batch::check(Mode mode) {
   Strings problems;
   rejections_ = 0;
@@ -116,6 +147,7 @@ Strings Batch::check(Mode mode) {
     }
   }
   check_new_pools(problems);
+  check_peer_filters(problems);
   return problems;
 }
 

@@ -35,6 +35,7 @@ class Batch {
   Step plan(const Change& change, const std::optional<Stored>& current, Strings& problems) const;
   void ask_server(Item& item, Mode mode, Strings& problems);
   void check_new_pools(Strings& problems);
+  void check_peer_filters(Strings& problems);
   void write(Item& item, const Listener& listener);
 
   Datastore& store_;

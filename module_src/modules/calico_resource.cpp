@@ -80,6 +80,7 @@ Batch read_batch(Task& task, Datastore& store, const Deadline& deadline, std::ve
       }
       follow_release(change, *release, current ? std::optional(current->resource) : std::nullopt);
     }
+    change.missing_filters = task.flag("allow_missing_filters") ? MissingFilters::warn : MissingFilters::refuse;
     batch.add(std::move(change), std::move(current));
   }
   return batch;
@@ -163,6 +164,10 @@ Module calico_resource_module() {
               {.name = "allow_unknown_fields",
                .type = Type::boolean,
                .description = "Let through fields that only a newer Calico knows.",
+               .fallback = "false"},
+              {.name = "allow_missing_filters",
+               .type = Type::boolean,
+               .description = "Warn, rather than fail, when a BGPPeer names a BGPFilter that does not exist yet.",
                .fallback = "false"},
           },
       .returns = {{"resources", "list", "The objects that exist afterwards, as calicoctl shows them."},

@@ -162,16 +162,18 @@ TEST_CASE("two spellings compare equal, but a stored value that Calico can't rea
 
 TEST_CASE("the cluster's release decides which fields and rules there are") {
   Change keepalive = change(object("BGPPeer", "{keepaliveTime: 10s}"));
-  Change twice = change(object("IPReservation", "{reservedCIDRs: [192.0.2.1, 192.0.2.1]}"));
+  Change bare = change(object("BGPConfiguration", "{serviceClusterIPs: [{cidr: 192.0.2.1}]}"));
   CHECK(problems(keepalive, std::nullopt).empty());
-  CHECK(problems(twice, std::nullopt).empty());
+  CHECK(problems(bare, std::nullopt).empty());
   CHECK_FALSE(suits_every_release(keepalive, apply_change(keepalive, std::nullopt)));
-  CHECK_FALSE(suits_every_release(twice, apply_change(twice, std::nullopt)));
+  CHECK_FALSE(suits_every_release(bare, apply_change(bare, std::nullopt)));
   keepalive.release = 31;
-  twice.release = 32;
+  bare.release = 32;
   CHECK(contains(problems(keepalive, std::nullopt), "spec.keepaliveTime is not a field of Calico v3.31"));
-  CHECK(contains(problems(twice, std::nullopt), "in the list twice"));
+  CHECK(contains(problems(bare, std::nullopt), "in CIDR form"));
 
+  const Change twice = change(object("IPReservation", "{reservedCIDRs: [192.0.2.1, 192.0.2.1]}"));
+  CHECK_FALSE(suits_every_release(twice, apply_change(twice, std::nullopt)));
   const Change pool = change(object("IPPool", "{cidr: 10.0.0.0/8}"));
   CHECK(suits_every_release(pool, apply_change(pool, std::nullopt)));
 }
