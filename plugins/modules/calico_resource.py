@@ -47,6 +47,10 @@ options:
     default: false
     description: Let through fields that only a newer Calico knows.
     type: bool
+  allow_missing_filters:
+    default: false
+    description: Warn, rather than fail, when a BGPPeer names a BGPFilter that does not exist yet.
+    type: bool
 """
 
 EXAMPLES = r"""
