@@ -3,7 +3,7 @@
   calico_host_info:
     cni_config_dir: "{{ calico_common_cni_config_dir }}"
     paths: "{{ _calico_host_paths | default([]) }}"
-    candidates: "{{ [] if calico_connection else _calico_common_candidates }}"
+    candidates: "{{ [] if calico_connection else lookup('vars', '_calico_common_candidates') }}"
   vars:
     _calico_common_on: "{{ inventory_hostname }}"
   register: _calico_common_host

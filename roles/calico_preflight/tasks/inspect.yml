@@ -52,3 +52,9 @@
         pools: "{{ _calico_preflight_wanted_pools }}"
         stored: "{{ omit if _calico_preflight_read_failure else _calico_preflight_pools.resources | default([]) }}"
       register: _calico_preflight_drift
+
+    - name: Apply the rules
+      ansible.builtin.set_fact:
+        _calico_preflight_broken: >-
+          {{ (_calico_preflight_inventory_rules + _calico_preflight_reflector_rules
+              + _calico_preflight_cluster_rules + _calico_preflight_pool_rules) | selectattr('when') | list }}

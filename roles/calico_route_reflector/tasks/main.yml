@@ -14,7 +14,9 @@
   ansible.builtin.import_tasks: write.yml
   vars:
     _calico_route_reflector_connection: "{{ _calico_connection }}"
-  when: _calico_route_reflector_usual
+  when: >-
+    calico_route_reflector_state == 'present' and calico_route_reflector_cluster_id not in ['', none]
+    and _calico_has_credentials and not _calico_common_host.existing
 
 - name: Handle a removal, a legacy service, or a missing cluster ID or credentials
   ansible.builtin.include_tasks: unusual.yml

@@ -5,9 +5,8 @@
 _calico_control_plane_hosts: "{{ (groups['kube-master'] | default([]) + groups['kube_control_plane'] | default([])) | unique }}"
 _calico_reflector_hosts: "{{ (groups['calico-rr'] | default([]) + groups['calico_rr'] | default([])) | unique }}"
 _calico_etcd_hosts: "{{ groups['etcd'] | default(_calico_control_plane_hosts, true) }}"
-_calico_cluster_hosts: >-
-  {{ ['kube-master', 'kube_control_plane', 'k8s-cluster', 'k8s_cluster', 'kube-node', 'kube_node', 'calico-rr', 'calico_rr']
-     | select('in', groups) | map('extract', groups) | flatten | unique }}
+_calico_cluster_hosts: "{{ _calico_common_groups | select('in', groups) | map('extract', groups) | flatten | unique }}"
+_calico_common_groups: [kube-master, kube_control_plane, k8s-cluster, k8s_cluster, kube-node, kube_node, calico-rr, calico_rr]
 
 # For the same reason, Kubespray's default for peer_with_calico_rr is wrongly false when --limit leaves out calico-rr.
 _calico_peer_with_reflectors: >-
@@ -18,12 +17,13 @@ _calico_peer_with_reflectors: >-
 # A machine outside the cluster that brings its own connection, such as localhost, needs no control plane host.
 _calico_control_plane: >-
   {{ calico_common_control_plane_host
-     or (inventory_hostname if calico_connection and inventory_hostname not in _calico_cluster_hosts + _calico_etcd_hosts
+     or (inventory_hostname if calico_connection and not group_names | select('in', _calico_common_groups + ['etcd']) | list
          else _calico_control_plane_hosts[0] | default(inventory_hostname)) }}
 
 # For hostvars[_calico_settings_host].NAME | default(NAME): a host outside the cluster, such as an etcd host, lacks the
 # cluster's group variables and borrows them. For any other host this names nobody, and Ansible's own precedence applies.
-_calico_settings_host: "{{ '' if inventory_hostname in _calico_cluster_hosts else _calico_control_plane_hosts[0] | default('') }}"
+_calico_settings_host: >-
+  {{ '' if group_names | select('in', _calico_common_groups) | list else lookup('vars', '_calico_control_plane_hosts')[0] | default('') }}
 
 _calico_node_name: "{{ kube_override_hostname | default(inventory_hostname, true) }}"
 

@@ -1,6 +1,9 @@
 ---
 # Where Kubespray puts the credentials of the host _calico_common_on, which each task sets. Delegation leaves variables
 # as they are for the delegating host, so another host's own values come from hostvars.
+#
+# Before ansible-core 2.19 a template evaluates every variable that it names, even in a branch that is not taken.
+# So what is slow, or may fail, is reached through lookup('vars').
 
 _calico_common_expected: >-
   {{ hostvars[_calico_settings_host].calico_datastore | default(calico_datastore) | default('kdd')
@@ -13,12 +16,10 @@ _calico_common_cni_dir: >-
 _calico_common_kdd_candidates:
   - datastore_type: "{{ _calico_common_expected | regex_replace('^kdd$', 'kubernetes') }}"
     kubeconfig: >-
-      {%- set theirs = {} if _calico_common_on == inventory_hostname else hostvars[_calico_common_on] -%}
-      {%- if _calico_common_on in _calico_control_plane_hosts + [calico_common_control_plane_host] -%}
-      {{ theirs.kube_config_dir | default(kube_config_dir) | default('/etc/kubernetes') }}/admin.conf
-      {%- else -%}
-      {{ _calico_common_cni_dir }}/calico-kubeconfig
-      {%- endif -%}
+      {{ ({} if _calico_common_on == inventory_hostname else hostvars[_calico_common_on]).kube_config_dir
+         | default(kube_config_dir) | default('/etc/kubernetes') ~ '/admin.conf'
+         if _calico_common_on in _calico_control_plane_hosts + [calico_common_control_plane_host]
+         else _calico_common_cni_dir ~ '/calico-kubeconfig' }}
 
 # Calico's links to the certificates come first. They don't exist before the first install, but their targets do.
 _calico_common_etcd_candidates: >-
@@ -46,10 +47,17 @@ _calico_common_etcd_candidates: >-
   {%- endfor -%}
   {{ candidates }}
 
-# Kubespray builds etcd_access_addresses from facts, so it may be undefined. Where the inventory has only the address
-# that Ansible logs in to, the endpoints in the CNI configuration (an empty choice) are the better guess.
+# From v2.28, Kubespray's default for etcd_access_addresses is not just undefined but an error when an etcd host lacks
+# the fact main_access_ip, as it may under --limit.
+_calico_common_etcd_facts_missing: >-
+  {{ etcd_hosts is defined and ipv4_stack is defined and 'etcd_access_addresses' not in hostvars[inventory_hostname]
+     and etcd_hosts | map('extract', hostvars, 'main_access_ip') | select('defined') | list | length < etcd_hosts | length }}
+
+# Where the inventory has only the address that Ansible logs in to, the endpoints in the CNI configuration (an empty
+# choice) are the better guess.
 _calico_common_etcd_endpoint_choices: >-
-  {%- set given = hostvars[_calico_settings_host].etcd_access_addresses | default(etcd_access_addresses) | default('') -%}
+  {%- set mine = '' if _calico_common_etcd_facts_missing else lookup('vars', 'etcd_access_addresses', default='') -%}
+  {%- set given = hostvars[_calico_settings_host].etcd_access_addresses | default(mine) | default('') -%}
   {%- if given -%}
   {{ [given] }}
   {%- else -%}
@@ -58,7 +66,7 @@ _calico_common_etcd_endpoint_choices: >-
   {%-   for host in _calico_etcd_hosts -%}
   {%-     set theirs = hostvars[host] -%}
   {%-     set stated = theirs.etcd_access_address | default(theirs['access_ip' if ipv4 else 'access_ip6'])
-                       | default(theirs['ip' if ipv4 else 'ip6']) | default('') -%}
+                       | default(theirs['ip' if ipv4 else 'ip6']) | default(theirs.main_access_ip) | default('') -%}
   {%-     set address = (stated or theirs.ansible_host | default(host)) | string -%}
   {%-     set _ = urls.append('https://' ~ ('[' ~ address ~ ']' if ':' in address else address) ~ ':2379') -%}
   {%-     set _ = guessed.append(not stated) -%}
@@ -66,5 +74,4 @@ _calico_common_etcd_endpoint_choices: >-
   {{ [[], urls] if guessed is any else [urls] }}
   {%- endif -%}
 
-# Evaluating the etcd layout is slow, and may need facts, so a cluster on kdd never does.
-_calico_common_candidates: "{{ _calico_common_etcd_candidates if _calico_common_expected == 'etcd' else _calico_common_kdd_candidates }}"
+_calico_common_candidates: "{{ lookup('vars', '_calico_common_' ~ ('etcd' if _calico_common_expected == 'etcd' else 'kdd') ~ '_candidates') }}"

@@ -13,15 +13,15 @@ _calico_preflight_cluster_rules:
     error_kind: version
     when: "{{ _calico_preflight_version.error_kind | default('') == 'version' }}"
     msg: >-
-      {{ _calico_preflight_version.msg | default('') }} The minimum, {{ calico_preflight_minimum_version }}, is
-      calico_min_version_required: upgrade with an older Kubespray first, or set calico_preflight_minimum_version.
+      {{ _calico_preflight_version.msg | default('') }} The minimum comes from calico_min_version_required.
+      To accept this cluster as it is, set calico_preflight_minimum_version, or add version to calico_preflight_warn_only.
   - check: "{{ 'inventory' if _calico_preflight_read_failure.error_kind | default('') == 'invalid_argument' else 'unreachable' }}"
     error_kind: "{{ _calico_preflight_read_failure.error_kind | default('') }}"
     when: "{{ _calico_preflight_read_failure | length > 0 }}"
     msg: >-
       Calico's datastore could not be read from {{ _calico_control_plane }}, so the cluster was not fully checked
       ({{ _calico_preflight_read_failure.error_kind | default('') }}): {{ _calico_preflight_read_failure.msg | default('') }}
-      {{- '' if _calico_common_cluster_given else ' The credentials may be left from an earlier install.' }}
+      {{ '' if _calico_common_cluster_given else 'The credentials may be left from an earlier install.' }}
   - check: inventory
     when: "{{ _calico_common_expected == 'etcd' and _calico_common_cluster.cni.datastore_type | default('') == 'kubernetes' }}"
     msg: >-

@@ -1,9 +1,6 @@
 ---
 # A rule is {check, when, msg} and perhaps an error_kind. It is a warning when its check is in _calico_preflight_lenient.
-_calico_preflight_broken: >-
-  {{ (_calico_preflight_inventory_rules + _calico_preflight_reflector_rules
-      + _calico_preflight_cluster_rules + _calico_preflight_pool_rules) | selectattr('when') | list }}
-
+# tasks/inspect.yml keeps the rules that apply in _calico_preflight_broken.
 _calico_preflight_lenient: >-
   {{ ['advice'] + ([] if calico_preflight_fail_when_unreachable | bool else ['unreachable'])
      + ['version', 'ipv4_pool', 'ipv6_pool'] | select('in', calico_preflight_warn_only or []) | list }}

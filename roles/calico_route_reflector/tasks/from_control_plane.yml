@@ -4,14 +4,13 @@
   ansible.builtin.import_role:
     name: calico_common
     tasks_from: cluster
-  when: not _calico_has_credentials
 
-- name: Write from whichever host has credentials
+- name: Write with the control plane's credentials
   ansible.builtin.import_tasks: write.yml
   vars:
-    _calico_route_reflector_connection: "{{ _calico_connection if _calico_has_credentials else _calico_cluster_connection }}"
-  delegate_to: "{{ inventory_hostname if _calico_has_credentials else _calico_control_plane }}"
-  when: _calico_has_credentials or _calico_cluster_has_credentials or not ansible_check_mode
+    _calico_route_reflector_connection: "{{ _calico_cluster_connection }}"
+  delegate_to: "{{ _calico_control_plane }}"
+  when: _calico_cluster_has_credentials or not ansible_check_mode
 
 - name: Predict the write on a cluster that is not installed yet
   ansible.builtin.debug:
