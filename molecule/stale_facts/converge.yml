@@ -2,7 +2,7 @@
 - name: Wait for etcd at its old address
   hosts: etcd
   gather_facts: false
-  vars_files: [from_facts.yml]
+  vars_files: [vars/from_facts.yml]
   tasks:
     - name: Expect a failure
       block:

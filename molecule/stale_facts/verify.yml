@@ -2,7 +2,7 @@
 - name: Follow the advice
   hosts: etcd
   gather_facts: false
-  vars_files: [from_facts.yml]
+  vars_files: [vars/from_facts.yml]
   tasks:
     - name: Flush the cache
       ansible.builtin.meta: clear_facts

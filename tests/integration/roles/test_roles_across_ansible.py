@@ -1,0 +1,91 @@
+"""The roles on each supported ansible-core, with a secret connection at the highest verbosity."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+import yaml
+
+from lab import ROOT, planted, resource
+from lab.tools import TOOLS
+
+PROGRAMS = {
+    "debian": Path("/usr/bin/ansible-playbook"),
+    "2.16": TOOLS / "ansible-2.16/bin/ansible-playbook",
+    "2.18": TOOLS / "venv/bin/ansible-playbook",
+    "2.20": TOOLS / "ansible-2.20/bin/ansible-playbook",
+}
+ROLES = ["calico_datastore_wait", "calico_preflight", "calico_route_reflector"]
+
+
+@pytest.fixture(params=PROGRAMS)
+def program(request):
+    if not PROGRAMS[request.param].exists():
+        pytest.skip(f"{PROGRAMS[request.param]} is not installed")
+    return str(PROGRAMS[request.param])
+
+
+def there_and_back(prefix=""):
+    removal = {"role": prefix + ROLES[-1], "calico_route_reflector_state": "absent"}
+    return [{"hosts": "calico_rr", "roles": [prefix + role for role in ROLES]}, {"hosts": "rr2", "roles": [removal]}]
+
+
+def fill(store):
+    store.install_calico()
+    store.put(resource("IPPool", "default-pool", {"cidr": "10.233.64.0/18", "blockSize": 24, "vxlanMode": "Always"}))
+    store.add_node("rr1")
+    store.add_node("rr2")
+
+
+def assert_only_rr1_reflects(store):
+    assert ["routeReflectorClusterID" in store.get("Node", name)["spec"]["bgp"] for name in ("rr1", "rr2")] == [
+        True,
+        False,
+    ]
+
+
+def test_from_the_collection_with_kubesprays_credentials(etcd_cluster, program, tmp_path):
+    collection = tmp_path / "ansible_collections/tortie/calico"
+    for folder in ("roles", "plugins", "meta"):
+        shutil.copytree(ROOT / folder, collection / folder, symlinks=True)
+    (collection / "library").symlink_to(ROOT / "library")
+    fill(etcd_cluster.store)
+    etcd_cluster.add_host("rr2", calico_installed=False)
+    for variables in etcd_cluster.hosts.values():
+        del variables["calico_datastore"]
+    etcd_cluster.vars["calico_preflight_warn_only"] = ["ipv4_pool"]
+    unset = dict.fromkeys(["ANSIBLE_ROLES_PATH", "ANSIBLE_LIBRARY", "ANSIBLE_ACTION_PLUGINS"], str(tmp_path / "none"))
+    env = {"ANSIBLE_COLLECTIONS_PATH": str(tmp_path), **unset}
+
+    run = etcd_cluster.plays(there_and_back("tortie.calico."), program=program, env=env).ok(changed=True)
+
+    output = " ".join(run.output.split())
+    assert "Using etcd" in output
+    assert "calico_pool_blocksize to 24" in output
+    assert "DEPRECATION" not in output
+    assert_only_rr1_reflects(etcd_cluster.store)
+
+
+def test_from_the_roles_path_no_secret_shows(kube_cluster, program):
+    store = kube_cluster.store
+    fill(store)
+    kube_cluster.wipe()
+    kubeconfig = yaml.safe_load(Path(store.kubeconfigs["admin"]).read_text())
+    kubeconfig["users"].append({"name": "other", "user": {"token": planted()}})
+    kube_cluster.vars |= {"calico_connection": {"kubeconfig": kubeconfig}, "calico_pool_blocksize": 24}
+    refused = {"calico_connection": {"host": store.url, "api_key": planted(), "ca_cert": str(store.pki.ca.cert)}}
+    failures = [
+        {"hosts": "rr1", "ignore_errors": True, "roles": [{"role": role, **variables} for role in ROLES]}
+        for variables in (
+            refused,
+            refused | {"calico_route_reflector_timeout": "soon"},
+            {"calico_connection": planted()},
+        )
+    ]
+
+    # run_playbook fails when any planted secret, or any key of the lab, is in the output.
+    run = kube_cluster.plays(there_and_back() + failures[:2], "-vvvv", "--diff", program=program).ok(changed=True)
+
+    assert "auth" in {task.result.get("error_kind") for task in run.find(status="ignored")}
+    assert_only_rr1_reflects(store)
+    assert kube_cluster.plays([{**failures[2], "ignore_errors": False}], "-vvvv", program=program).returncode != 0
