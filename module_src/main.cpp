@@ -36,15 +36,18 @@ const Module* find_module(std::string_view name) {
   return found == all_modules().end() ? nullptr : &*found;
 }
 
-/// Threads reserve address space by the tens of megabytes, which a memory cap counts.
-void keep_threads_small() {
+void tune_memory() {
 #ifdef __GLIBC__
+  // Threads otherwise reserve address space by the tens of megabytes, which a memory cap counts.
   mallopt(M_ARENA_MAX, 1);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, limits::mebibyte);
   pthread_setattr_default_np(&attributes);
   pthread_attr_destroy(&attributes);
+  // Keep the memory of one page of a list for the next.
+  mallopt(M_MMAP_THRESHOLD, 4 * limits::mebibyte);
+  mallopt(M_TRIM_THRESHOLD, 16 * limits::mebibyte);
 #endif
 }
 
@@ -135,7 +138,7 @@ class Run {
     constexpr int misuse = 2;
     print_and_exit(usage(find_module(program)), first == "--help" || first == "-h" ? EXIT_SUCCESS : misuse);
   }
-  keep_threads_small();
+  tune_memory();
   Run().execute(program, first);
 }
 

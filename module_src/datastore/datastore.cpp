@@ -5,6 +5,14 @@
 
 namespace tortie {
 
+Strings Datastore::list_texts(const Kind& kind, JsonPath field) {
+  const auto field_only = [&](Json& resource) {
+    resource = std::string(text_at(resource, field));
+    return true;
+  };
+  return Json(list(kind, "", field_only)).get<Strings>();
+}
+
 std::unique_ptr<Datastore> open_datastore(const Connection& connection, const Deadline& deadline, Journal& journal) {
   if (connection.type == DatastoreType::etcdv3) {
     return std::make_unique<EtcdStore>(connection, deadline, journal);

@@ -53,8 +53,6 @@ class Datastore {
   virtual std::optional<Stored> get(const Ref& ref) = 0;
   /// One consistent list of v3 resources, without defaults. An empty namespace means all.
   virtual std::vector<Json> list(const Kind& kind, const std::string& in_namespace, const ListFilter& keep) = 0;
-  /// The CIDRs of all IPAM blocks.
-  virtual Strings ipam_blocks() = 0;
   /// One attempt at a real read. Throws when it fails.
   virtual void probe() = 0;
   /// The certificates in use so far: {role, source, subject, not_before, not_after, days_left}.
@@ -71,6 +69,10 @@ class Datastore {
   virtual Written remove(const Ref& ref, const Stored& current) = 0;
 
   std::vector<Json> list_all(const Kind& kind) { return list(kind, "", nullptr); }
+  /// One text field of every object of a kind, without keeping the objects.
+  Strings list_texts(const Kind& kind, JsonPath field);
+  /// The CIDRs of all IPAM blocks.
+  Strings ipam_blocks() { return list_texts(kind_named("IPAMBlock"), {"spec", "cidr"}); }
 };
 
 /// Connects on first use. Nothing that it does outlasts `deadline`.

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/encoding.hpp"
+#include "datastore/ipam_mapping.hpp"
 #include "datastore/policy_names.hpp"
 #include "datastore/string_maps.hpp"
 #include "net/retry.hpp"
@@ -106,6 +107,13 @@ Json EtcdStore::range(const Json& request) {
 }
 
 std::optional<Stored> EtcdStore::get(const Ref& ref) {
+  // IPAM's keys can't be worked out from a name.
+  if (!ipam_key_prefix(*ref.kind).empty()) {
+    auto named = list_ipam(*ref.kind, [&](const Json& each) {
+      return text_at(each, {"metadata", "name"}) == ref.name;
+    });
+    return named.empty() ? std::nullopt : std::optional(Stored{std::move(named.front())});
+  }
   const Json request = {{"key", to_base64(key_of(ref))}};
   const Json reply = retrying(deadline_, [&] { return range(request); });
   const Json& pairs = dig(reply, {"kvs"});
@@ -118,11 +126,10 @@ std::optional<Stored> EtcdStore::get(const Ref& ref) {
                 .identity = text_at(pair, {"create_revision"})};
 }
 
-std::vector<Json> EtcdStore::scan(const std::string& prefix, Json request, const Decoder& decode,
-                                  const ListFilter& keep) {
+std::vector<Json> EtcdStore::scan(const std::string& prefix, const Decoder& decode, const ListFilter& keep) {
   std::string end = prefix;
   ++end.back();
-  request["range_end"] = to_base64(end);
+  Json request = {{"range_end", to_base64(end)}};
   const auto attempt = [&](const std::string& cursor, size_t size) -> Page {
     if (cursor.empty()) {
       request.erase("revision");
@@ -158,6 +165,9 @@ std::vector<Json> EtcdStore::scan(const std::string& prefix, Json request, const
 }
 
 std::vector<Json> EtcdStore::list(const Kind& kind, const std::string& in_namespace, const ListFilter& keep) {
+  if (!ipam_key_prefix(kind).empty()) {
+    return list_ipam(kind, keep);
+  }
   const auto decode = [&](const Json& pair) -> std::optional<Json> {
     try {
       return decode_resource(kind, pair);
@@ -166,18 +176,19 @@ std::vector<Json> EtcdStore::list(const Kind& kind, const std::string& in_namesp
       return std::nullopt;
     }
   };
-  return scan(key_prefix(kind, in_namespace), Json::object(), decode, keep);
+  return scan(key_prefix(kind, in_namespace), decode, keep);
 }
 
-Strings EtcdStore::ipam_blocks() {
-  // A block's key ends in its CIDR, with a dash for the slash.
-  const auto cidr_of = [](const Json& pair) -> std::optional<Json> {
-    const std::string key = bytes_at(pair, "key");
-    std::string cidr = key.substr(key.rfind('/') + 1);
-    const size_t dash = cidr.rfind('-');
-    return dash == std::string::npos ? std::nullopt : std::optional<Json>(cidr.replace(dash, 1, "/"));
+std::vector<Json> EtcdStore::list_ipam(const Kind& kind, const ListFilter& keep) {
+  const auto decode = [&](const Json& pair) {
+    auto resource = ipam_resource_from_etcd(kind, bytes_at(pair, "key"),
+                                            parse_annotation(bytes_at(pair, "value")).value_or(Json()));
+    if (resource) {
+      (*resource)["metadata"]["resourceVersion"] = text_at(pair, {"mod_revision"});
+    }
+    return resource;
   };
-  return Json(scan("/calico/ipam/v2/assignment/", {{"keys_only", true}}, cidr_of, nullptr)).get<Strings>();
+  return scan(ipam_key_prefix(kind), decode, keep);
 }
 
 void EtcdStore::probe() { range({{"key", to_base64(key_of({&kind_named("ClusterInformation"), "default"}))}}); }

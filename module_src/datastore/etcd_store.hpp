@@ -13,7 +13,6 @@ class EtcdStore final : public Datastore {
 
   std::optional<Stored> get(const Ref& ref) override;
   std::vector<Json> list(const Kind& kind, const std::string& in_namespace, const ListFilter& keep) override;
-  Strings ipam_blocks() override;
   void probe() override;
   [[nodiscard]] Json certificates() const override { return gateway_.certificates(); }
 
@@ -34,7 +33,8 @@ class EtcdStore final : public Datastore {
   using Decoder = std::function<std::optional<Json>(const Json& pair)>;
 
   Json range(const Json& request);
-  std::vector<Json> scan(const std::string& prefix, Json request, const Decoder& decode, const ListFilter& keep);
+  std::vector<Json> scan(const std::string& prefix, const Decoder& decode, const ListFilter& keep);
+  std::vector<Json> list_ipam(const Kind& kind, const ListFilter& keep);
   Written commit(const Ref& ref, const std::string& revision, std::optional<Json> resource);
 
   EtcdGateway gateway_;

@@ -4,7 +4,7 @@
 
 #include "base/encoding.hpp"
 #include "connection/credentials.hpp"
-#include "datastore/string_maps.hpp"
+#include "datastore/kubernetes_protobuf.hpp"
 
 namespace tortie {
 namespace {
@@ -110,10 +110,12 @@ bool KubernetesApi::is_still_starting() {
 }
 
 Json KubernetesApi::object_in(const Reply& reply, KeepMember keep) const {
-  if (!trim(reply.body).starts_with('{')) {
+  const Origin origin{"the reply from " + server().text(), ErrorKind::protocol};
+  const bool is_protobuf = reply.content_type.starts_with(kubernetes_protobuf);
+  if (!is_protobuf && !trim(reply.body).starts_with('{')) {
     throw unexpected_reply(server(), reply, "", api_server).adding("The reply is not a JSON object.");
   }
-  Json object = parse_json(reply.body, {"the reply from " + server().text(), ErrorKind::protocol}, keep);
+  Json object = is_protobuf ? from_kubernetes_protobuf(reply.body, origin) : parse_json(reply.body, origin, keep);
   if (text_at(object, {"kind"}).empty()) {
     throw unexpected_reply(server(), reply, "JSON without a kind", api_server);
   }
@@ -122,8 +124,14 @@ Json KubernetesApi::object_in(const Reply& reply, KeepMember keep) const {
 }
 
 Json KubernetesApi::status_in(const Reply& reply) {
-  Json status = parse_annotation(reply.body).value_or(Json());
-  return text_at(status, {"kind"}) == "Status" ? status : Json();
+  const Origin origin{"a Status", ErrorKind::protocol};
+  try {
+    Json status = reply.content_type.starts_with(kubernetes_protobuf) ? from_kubernetes_protobuf(reply.body, origin)
+                                                                      : parse_json(reply.body, origin);
+    return text_at(status, {"kind"}) == "Status" ? status : Json();
+  } catch (const Error&) {
+    return nullptr;
+  }
 }
 
 }  // namespace tortie

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "datastore/ipam_mapping.hpp"
+#include "datastore/kubernetes_protobuf.hpp"
 #include "net/retry.hpp"
 
 namespace tortie {
@@ -81,7 +83,8 @@ std::string KubernetesStore::collection(const Kind& kind, const std::string& in_
   }
   const std::string scope =
       kind.namespaced && !in_namespace.empty() ? "namespaces/" + path_segment(in_namespace) + "/" : "";
-  return fmt::format("/apis/{}/{}{}", api_version_of(group()), scope, kind.plural);
+  return fmt::format("/apis/{}/{}{}", api_version_of(group()), scope,
+                     group() == CrdGroup::v1 ? v1_plural(kind) : kind.plural);
 }
 
 std::string KubernetesStore::path_of(const Ref& ref) {
@@ -124,8 +127,8 @@ Json KubernetesStore::converted(const Kind& kind, Json raw) const {
                 fmt::format("{} sent an object without a name or a resourceVersion. Check any proxy in front of it.",
                             api_.server().text()));
   }
-  return is_node(kind) ? node_from_kubernetes(raw, tunnel_, journal_)
-                       : resource_from_crd(kind, std::move(raw), group_.value_or(CrdGroup::v1));
+  return is_node(kind) ? node_from_kubernetes(std::move(raw), tunnel_, journal_)
+                       : with_v3_types(kind, resource_from_crd(kind, std::move(raw), group_.value_or(CrdGroup::v1)));
 }
 
 std::optional<Stored> KubernetesStore::get(const Ref& ref) {
@@ -148,8 +151,13 @@ std::optional<Stored> KubernetesStore::get(const Ref& ref) {
 
 Page KubernetesStore::page(const Kind& kind, const std::string& in_namespace, const std::string& cursor, size_t size) {
   const std::string query = fmt::format("?limit={}{}{}", size, cursor.empty() ? "" : "&continue=", url_encode(cursor));
-  const Reply reply =
-      read(kind, [&] { return Request{.method = "GET", .path = collection(kind, in_namespace) + query}; });
+  const Reply reply = read(kind, [&] {
+    Request request{.method = "GET", .path = collection(kind, in_namespace) + query};
+    if (is_node(kind)) {
+      request.accept = fmt::format("{}, {}", kubernetes_protobuf, request.accept);
+    }
+    return request;
+  });
   if (reply.status == 404 && cursor.empty()) {
     return {};
   }
@@ -176,17 +184,17 @@ Page KubernetesStore::page(const Kind& kind, const std::string& in_namespace, co
 }
 
 std::vector<Json> KubernetesStore::list(const Kind& kind, const std::string& in_namespace, const ListFilter& keep) {
-  return read_pages([&](const std::string& cursor, size_t size) { return page(kind, in_namespace, cursor, size); },
-                    keep, deadline_);
-}
-
-Strings KubernetesStore::ipam_blocks() {
-  static constexpr Kind block{"IPAMBlock", "ipamblocks"};
-  const auto cidr_only = [](Json& resource) {
-    resource = std::string(text_at(resource, {"spec", "cidr"}));
-    return true;
+  const auto read_page = [&](const std::string& cursor, size_t size) -> Page {
+    try {
+      return page(kind, in_namespace, cursor, size);
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::protocol || !contains(error.what(), "than the limit of")) {
+        throw;
+      }
+      return {.status = Page::Status::too_large, .problem = error.what()};
+    }
   };
-  return Json(list(block, "", cidr_only)).get<Strings>();
+  return read_pages(read_page, keep, deadline_);
 }
 
 void KubernetesStore::probe() {

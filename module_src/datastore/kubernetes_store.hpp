@@ -15,7 +15,6 @@ class KubernetesStore final : public Datastore {
 
   std::optional<Stored> get(const Ref& ref) override;
   std::vector<Json> list(const Kind& kind, const std::string& in_namespace, const ListFilter& keep) override;
-  Strings ipam_blocks() override;
   void probe() override;
   [[nodiscard]] Json certificates() const override { return api_.certificates(); }
 

@@ -72,7 +72,8 @@ std::optional<Json> calico_map(const Json& annotations, const std::string& key) 
   return parsed && is_string_map(*parsed) ? std::move(parsed) : std::nullopt;
 }
 
-Json node_metadata(const Json& raw, Journal& journal) {
+/// Takes the labels out of `raw`.
+Json node_metadata(Json& raw, Journal& journal) {
   Json metadata = Json::object();
   for (const char* key : {"name", "uid", "resourceVersion", "creationTimestamp"}) {
     set_unless_empty(metadata, key, dig(raw, {key}));
@@ -85,11 +86,14 @@ Json node_metadata(const Json& raw, Journal& journal) {
     }
     set_unless_empty(metadata, map, std::move(own).value_or(Json()));
   }
-  const Json& real_labels = dig(raw, {"labels"});
-  if (real_labels.is_object() && !real_labels.empty()) {
-    metadata["labels"].update(real_labels);
+  Json labels = std::move(raw["labels"]);
+  metadata["annotations"][std::string(kube_labels_key)] = to_text(labels);
+  if (labels.is_object() && !labels.empty()) {
+    if (metadata.contains("labels")) {
+      labels.get_ref<Json::object_t&>().merge(metadata["labels"].get_ref<Json::object_t&>());
+    }
+    metadata["labels"] = std::move(labels);
   }
-  metadata["annotations"][std::string(kube_labels_key)] = to_text(real_labels);
   return metadata;
 }
 
@@ -139,11 +143,11 @@ Json annotation_text(const Json& value) {
 
 }  // namespace
 
-Json node_from_kubernetes(const Json& raw, TunnelAddress tunnel, Journal& journal) {
+Json node_from_kubernetes(Json raw, TunnelAddress tunnel, Journal& journal) {
   Json node;
   node["kind"] = "Node";
   node["apiVersion"] = calico_api_version;
-  node["metadata"] = node_metadata(dig(raw, {"metadata"}), journal);
+  node["metadata"] = node_metadata(raw["metadata"], journal);
   node["status"] = Json::object();
   Json& reference = node["spec"]["orchRefs"].emplace_back();
   reference["nodeName"] = text_at(raw, {"metadata", "name"});

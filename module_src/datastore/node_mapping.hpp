@@ -8,7 +8,7 @@ namespace tortie {
 enum class TunnelAddress { annotation, pod_cidr };
 
 /// The Calico Node that a Kubernetes Node stands for. Follows Calico's K8sNodeToCalico: a bad value reads as unset.
-Json node_from_kubernetes(const Json& raw, TunnelAddress tunnel, Journal& journal);
+Json node_from_kubernetes(Json raw, TunnelAddress tunnel, Journal& journal);
 
 /// `raw` with only those annotations edited that differ between the Calico Nodes `before` and `after`.
 Json node_to_kubernetes(Json raw, const Json& before, const Json& after);

@@ -37,7 +37,7 @@ void run_resource_info(Task& task) {
   Json resources = Json::array();
   try {
     if (ref.name.empty()) {
-      resources = store.list(*ref.kind, ref.in_namespace, selected);
+      resources.get_ref<Json::array_t&>() = store.list(*ref.kind, ref.in_namespace, selected);
     } else if (auto stored = find_stored(store, ref); stored && selected(stored->resource)) {
       resources.push_back(std::move(stored->resource));
     }

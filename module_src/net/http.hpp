@@ -26,6 +26,7 @@ struct Request {
   Strings headers;
   /// A write is never sent twice, not even by libcurl when a kept-alive connection dies.
   bool writes = false;
+  std::string accept = "application/json";
 };
 
 struct Reply {

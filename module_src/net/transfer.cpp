@@ -111,7 +111,7 @@ void Transfer::set_tls(const TlsSettings& tls) {
 
 void Transfer::set_message() {
   set(CURLOPT_USERAGENT, "tortie/" TORTIE_VERSION);
-  append(headers_, "Accept: application/json");
+  append(headers_, "Accept: " + request_.accept);
   for (const std::string& header : request_.headers) {
     append(headers_, header);
   }
