@@ -15,6 +15,9 @@ struct Origin {
   ErrorKind error_kind;
 };
 
+/// The refusal of a text that passes limits::values.
+Error too_many_values(const Origin& origin);
+
 /// Says whether a member is worth building. `depth` is 1 for the outermost object's members.
 using KeepMember = bool (*)(size_t depth, std::string_view key);
 

@@ -16,6 +16,11 @@ std::string_view name_of(ErrorKind kind) {
 
 bool is_transient(ErrorKind kind) { return kind >= ErrorKind::dns; }
 
+Error Error::too_large(Error error) {
+  error.too_large_ = true;
+  return error;
+}
+
 Error Error::about(std::string_view subject) const {
   return {kind_, fmt::format("{}: {}", subject, what()), retry_after_};
 }

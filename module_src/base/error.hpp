@@ -37,6 +37,10 @@ class Error : public std::runtime_error {
   Error(ErrorKind kind, const std::string& message, double retry_after = 0)
       : std::runtime_error(message), kind_(kind), retry_after_(retry_after) {}
 
+  /// The same error, marked as one that asking for less would avoid.
+  static Error too_large(Error error);
+
+  [[nodiscard]] bool is_too_large() const { return too_large_; }
   [[nodiscard]] ErrorKind kind() const { return kind_; }
   /// The seconds that the server asked us to wait, or 0.
   [[nodiscard]] double retry_after() const { return retry_after_; }
@@ -48,6 +52,7 @@ class Error : public std::runtime_error {
  private:
   ErrorKind kind_;
   double retry_after_;
+  bool too_large_ = false;
 };
 
 }  // namespace tortie

@@ -55,7 +55,7 @@ class JsonBuilder {
       return nullptr;
     }
     if (++values_ > limits::values) {
-      refuse(fmt::format("has more values than the limit of {}", limits::values));
+      throw too_many_values(origin_);
     }
     if (open_.empty()) {
       return &root_;
@@ -104,6 +104,11 @@ class JsonBuilder {
 };
 
 }  // namespace
+
+Error too_many_values(const Origin& origin) {
+  return Error::too_large(
+      {origin.error_kind, fmt::format("{} has more values than the limit of {}.", origin.name, limits::values)});
+}
 
 Json parse_json(std::string_view text, const Origin& origin, KeepMember keep) {
   JsonBuilder builder(text, origin, keep);

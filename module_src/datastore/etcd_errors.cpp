@@ -61,6 +61,10 @@ Error EtcdRefusal::error(const Url& member, const std::optional<Certificate>& ce
                      "Set etcd_username and etcd_password to a user with readwrite on the prefix /calico/. "
                      "The JSON gateway takes no user from a certificate's CN, and etcd 3.2's takes none at all.");
   }
+  if (says("received message larger than max")) {
+    return Error::too_large(
+        explained(ErrorKind::protocol, "The JSON gateway of etcd 3.4 and older passes at most 4 MiB."));
+  }
   if (says("database space exceeded")) {
     return explained(ErrorKind::rejected, "Compact and defragment etcd, then run `etcdctl alarm disarm`.");
   }

@@ -19,7 +19,8 @@ constexpr double head_start_seconds = 0.25;
 
 /// Whether every member would say the same, so that asking another is pointless.
 bool is_cluster_wide(const Error& error) {
-  return error.kind() == ErrorKind::auth || error.kind() == ErrorKind::forbidden || error.kind() == ErrorKind::rejected;
+  return error.is_too_large() || error.kind() == ErrorKind::auth || error.kind() == ErrorKind::forbidden ||
+         error.kind() == ErrorKind::rejected;
 }
 
 /// One error for all the members. It is worth retrying if any member's is.

@@ -139,11 +139,10 @@ std::vector<Json> EtcdStore::scan(const std::string& prefix, const Decoder& deco
     const EtcdGateway::Answer answer = gateway_.read("/kv/range", request);
     if (answer.failure) {
       const std::string problem = answer.failure->what();
-      const bool compacted = contains(problem, "has been compacted") || contains(problem, "is a future revision");
-      if (!compacted && !contains(problem, "larger than max")) {
+      if (!contains(problem, "has been compacted") && !contains(problem, "is a future revision")) {
         throw Error(*answer.failure);
       }
-      return {.status = compacted ? Page::Status::expired : Page::Status::too_large, .problem = problem};
+      return {.expired = problem};
     }
     // Later pages come from the first one's snapshot.
     request.emplace("revision", dig(answer.body, {"header", "revision"}));

@@ -1,7 +1,5 @@
 #include "datastore/kubernetes_protobuf.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <protozero/pbf_reader.hpp>
@@ -72,8 +70,7 @@ class WireDecoder {
         continue;
       }
       if (++values_ > limits::values) {
-        throw Error(origin_.error_kind,
-                    fmt::format("{} has more values than the limit of {}.", origin_.name, limits::values));
+        throw too_many_values(origin_);
       }
       // Kubernetes writes every field, even one that JSON would omit as empty.
       if (const protozero::data_view value = reader.get_view(); !value.empty()) {

@@ -162,7 +162,7 @@ Page KubernetesStore::page(const Kind& kind, const std::string& in_namespace, co
     return {};
   }
   if (reply.status == 410) {
-    return {.status = Page::Status::expired, .problem = api_.refusal(reply).what()};
+    return {.expired = api_.refusal(reply).what()};
   }
   if (reply.status != 200) {
     throw api_.refusal(reply);
@@ -184,17 +184,8 @@ Page KubernetesStore::page(const Kind& kind, const std::string& in_namespace, co
 }
 
 std::vector<Json> KubernetesStore::list(const Kind& kind, const std::string& in_namespace, const ListFilter& keep) {
-  const auto read_page = [&](const std::string& cursor, size_t size) -> Page {
-    try {
-      return page(kind, in_namespace, cursor, size);
-    } catch (const Error& error) {
-      if (error.kind() != ErrorKind::protocol || !contains(error.what(), "than the limit of")) {
-        throw;
-      }
-      return {.status = Page::Status::too_large, .problem = error.what()};
-    }
-  };
-  return read_pages(read_page, keep, deadline_);
+  return read_pages([&](const std::string& cursor, size_t size) { return page(kind, in_namespace, cursor, size); },
+                    keep, deadline_);
 }
 
 void KubernetesStore::probe() {

@@ -6,6 +6,22 @@
 #include "net/retry.hpp"
 
 namespace tortie {
+namespace {
+
+/// Reads a page, lowering `size` while the reply passes one of our limits or the etcd gateway's.
+Page read_fitting(const PageReader& read, const std::string& cursor, size_t& size) {
+  for (;; size = std::max<size_t>(1, size / 8)) {
+    try {
+      return read(cursor, size);
+    } catch (const Error& error) {
+      if (size == 1 || !error.is_too_large()) {
+        throw;
+      }
+    }
+  }
+}
+
+}  // namespace
 
 std::vector<Json> read_pages(const PageReader& read, const ListFilter& keep, const Deadline& deadline) {
   std::vector<Json> kept;
@@ -13,16 +29,9 @@ std::vector<Json> read_pages(const PageReader& read, const ListFilter& keep, con
   size_t size = 250;
   size_t seen = 0;
   for (Retry retry(deadline);;) {
-    Page page = read(cursor, size);
-    if (page.status == Page::Status::too_large) {
-      if (size == 1) {
-        throw Error(ErrorKind::protocol, page.problem);
-      }
-      size = std::max<size_t>(1, size / 8);
-      continue;
-    }
-    if (page.status == Page::Status::expired) {
-      retry.after({ErrorKind::unavailable, page.problem + " The list expired before it was read to its end."});
+    Page page = read_fitting(read, cursor, size);
+    if (page.expired) {
+      retry.after({ErrorKind::unavailable, *page.expired + " The list expired before it was read to its end."});
       kept.clear();
       cursor.clear();
       seen = 0;

@@ -8,24 +8,18 @@
 namespace tortie {
 
 struct Page {
-  enum class Status {
-    read,
-    /// The snapshot that the earlier pages came from is gone.
-    expired,
-    too_large,
-  };
-  Status status = Status::read;
   std::vector<Json> items;
   /// Where the next page starts. Empty after the last.
   std::string next;
-  /// The datastore's words, when it isn't read.
-  std::string problem;
+  /// The datastore's words, when the snapshot that the earlier pages came from is gone.
+  std::optional<std::string> expired;
 };
 
 /// Reads at most `size` items from `cursor`, which is empty for the first page.
 using PageReader = std::function<Page(const std::string& cursor, size_t size)>;
 
-/// All pages of one snapshot, starting again when it expires. Only what `keep` keeps outlives its page.
+/// All pages of one snapshot, starting again when it expires and with smaller pages when one is too large.
+/// Only what `keep` keeps outlives its page.
 std::vector<Json> read_pages(const PageReader& read, const ListFilter& keep, const Deadline& deadline);
 
 }  // namespace tortie

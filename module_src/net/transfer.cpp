@@ -193,10 +193,10 @@ std::string Transfer::where() const {
 Error Transfer::explain(CURLcode code) const {
   const std::string detail = excerpt(detail_.front() == '\0' ? curl_easy_strerror(code) : detail_.data());
   if (too_large_) {
-    return {
-        ErrorKind::protocol,
-        fmt::format("the reply from {} is larger than the limit of {} MiB. Check that this address is the datastore.",
-                    where(), limits::reply_bytes / limits::mebibyte)};
+    return Error::too_large(
+        {ErrorKind::protocol,
+         fmt::format("the reply from {} is larger than the limit of {} MiB. Check that this address is the datastore.",
+                     where(), limits::reply_bytes / limits::mebibyte)});
   }
   if (code == CURLE_OPERATION_TIMEDOUT) {
     return explain_timeout();

@@ -96,7 +96,7 @@ Url parse_url(std::string_view text, const Origin& origin) {
   if (text.find_first_of("@?#") != std::string_view::npos) {
     parts.refuse("it may hold no user, password, query or fragment");
   }
-  if (contains(url.path, ":/")) {
+  if (text.find("://") != text.rfind("://")) {
     parts.refuse("it looks like several addresses in one");
   }
   return url;

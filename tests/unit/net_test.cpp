@@ -19,9 +19,10 @@ TEST_CASE("addresses are read as people and installers write them") {
 }
 
 TEST_CASE("a malformed address is refused") {
-  for (const char* bad : {"", "https://", "https:///a", "https//a:1", "ftp://a", "https://a:99999", "https://a:x",
-                          "https://a:", "https://a b", "https://a\nb", "https://::1:2379", "https://127.1",
-                          "https://0127.0.0.1", "https://a?x", "https://a;https://b", "https://{{x}}:1"}) {
+  for (const char* bad :
+       {"", "https://", "https:///a", "https//a:1", "ftp://a", "https://a:99999", "https://a:x",
+        "https://a:", "https://a b", "https://a\nb", "https://::1:2379", "https://127.1", "https://0127.0.0.1",
+        "https://a?x", "https://a;https://b", "https://https://a", "https://{{x}}:1"}) {
     CAPTURE(bad);
     CHECK_THROWS_AS(url_of(bad), Error);
   }

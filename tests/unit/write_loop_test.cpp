@@ -148,13 +148,15 @@ TEST_CASE("a refusal leaves doubt only if an earlier write is unresolved") {
 
 TEST_CASE("a list starts again when its snapshot expires, and shrinks a page that is too large") {
   std::deque<Page> pages{{.items = {"a", "stale"}, .next = "1"},
-                         {.status = Page::Status::expired},
-                         {.status = Page::Status::too_large},
+                         {.expired = "gone"},
                          {.items = {"a", "b"}, .next = "2"},
                          {.items = {"c", "d"}}};
   Strings asked;
   const auto read = [&](const std::string& cursor, size_t size) {
     asked.push_back(cursor + ":" + std::to_string(size));
+    if (asked.size() == 3) {
+      throw Error::too_large({ErrorKind::protocol, "too large"});
+    }
     Page page = pages.front();
     pages.pop_front();
     return page;
