@@ -8,5 +8,7 @@ action_groups:
     - calico_resource_info
     - calico_version_check
     - calico_wait_for_datastore
+    - calico_topology_info
+    - calico_bgp_info
     - calico_config_plan
     - calico_peering_plan

@@ -18,3 +18,13 @@ argument_specs:
         type: str
         default: /etc/cni/net.d
         description: Where Calico's CNI configuration and a worker's C(calico-kubeconfig) are.
+    examples: |
+      - name: Read with the control plane's credentials
+        hosts: k8s_cluster
+        become: true
+        gather_facts: false
+        tasks:
+          - name: Find the credentials
+            ansible.builtin.import_role:
+              name: tortie.calico.calico_common
+              tasks_from: cluster

@@ -48,7 +48,11 @@ def real_cluster(letter, store, root):
     inventory = with_workers(cluster_of(letter, store, root))
     wrapper = root / "bin/calicoctl.sh"
     wrapper.parent.mkdir()
-    words = ["env", *(f"{name}={value}" for name, value in store.calicoctl_env.items()), str(paths_from("CALICOCTL")[0])]
+    words = [
+        "env",
+        *(f"{name}={value}" for name, value in store.calicoctl_env.items()),
+        str(paths_from("CALICOCTL")[0]),
+    ]
     wrapper.write_text(f'#!/bin/sh\nexec {shlex.join(words)} --allow-version-mismatch "$@"\n')
     wrapper.chmod(0o755)
     inventory["all"]["vars"] |= FACTS | {"bin_dir": str(wrapper.parent), "retry_stagger": 1}

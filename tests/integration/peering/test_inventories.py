@@ -149,7 +149,9 @@ def test_check_mode_predicts_a_new_cluster_and_a_changed_one(store, tmp_path):
 def test_check_mode_works_before_there_is_a_cluster(tmp_path):
     run = run_playbook(PLAYBOOK, uninstalled("c", tmp_path), args=["--check", "--diff"]).ok(changed=True)
 
-    shown = [o["metadata"]["name"] for task in run.find("Show what would", status="changed") for o in task.result["msg"]]
+    shown = [
+        o["metadata"]["name"] for task in run.find("Show what would", status="changed") for o in task.result["msg"]
+    ]
     assert shown == [
         *("default", "default-pool", "default"),
         *("cp1", "w1", "rr1", "rr2", "rr-a-to-node", "rr-b-to-node", "rr-mesh"),
