@@ -90,7 +90,7 @@ void check_pool_update(const Json& spec, const Json& stored_spec, Problems& prob
       refuse_pool_field(spec, field,
                         fmt::format("cannot be changed from {}: the field is immutable. Create a new pool, and set "
                                     "disabled on this one",
-                                    excerpt(to_text(stored))),
+                                    stored.is_string() ? quote(text_at(stored, {})) : excerpt(to_text(stored))),
                         problems);
     }
   }

@@ -1,5 +1,7 @@
 #include "datastore/batch.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -12,6 +14,24 @@ namespace tortie {
 namespace {
 
 void add_problems(Strings& problems, const Strings& more) { problems.insert(problems.end(), more.begin(), more.end()); }
+
+/// Kubernetes keeps a deleted object until its finalizers are removed. etcd has no such state.
+bool is_being_deleted(const std::optional<Stored>& stored) {
+  return stored && !dig(stored->raw, {"metadata", "deletionTimestamp"}).is_null();
+}
+
+/// What to say of an object that outlives its deletion, or "".
+std::string finalizer_warning(const Change& change, const std::optional<Stored>& stored) {
+  if (!stored || (change.state != State::absent && !is_being_deleted(stored))) {
+    return "";
+  }
+  const Json& finalizers = dig(stored->raw, {"metadata", "finalizers"});
+  if (finalizers.empty()) {
+    return "";
+  }
+  return fmt::format("{} is marked for deletion, and stays in effect only until its finalizers are removed: {}.",
+                     change.ref.label(), excerpt(to_text(finalizers)));
+}
 
 }  // namespace
 
@@ -26,7 +46,7 @@ Step Batch::plan(const Change& change, const std::optional<Stored>& current, Str
   const Kind& kind = *change.ref.kind;
   const std::optional<Json> before = current ? std::optional(current->resource) : std::nullopt;
   if (change.state == State::absent) {
-    return {current ? Action::deleted : Action::unchanged, before, std::nullopt};
+    return {current && !is_being_deleted(current) ? Action::deleted : Action::unchanged, before, std::nullopt};
   }
   if (!current && change.state == State::patched) {
     return {Action::skipped};
@@ -178,11 +198,15 @@ void Batch::run(Mode mode, const Listener& listener) {
     throw refusal(problems, problems.size() == rejections_ ? ErrorKind::rejected : ErrorKind::invalid_argument);
   }
   for (Item& item : items_) {
+    const std::string held = finalizer_warning(item.change, item.stored);
     if (mode == Mode::write && (is_write(item.planned.action) || item.follows_another)) {
       write(item, listener);
     }
     if (item.planned.action == Action::skipped) {
       journal_.warn(item.change.ref.label() + " does not exist, so it was not patched.");
+    }
+    if (!held.empty()) {
+      journal_.warn(held);
     }
     listener.done(item.change.ref, item.planned);
   }

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "calico/problems.hpp"
 #include "calico/resource.hpp"
 #include "datastore/cluster_schema.hpp"
@@ -51,30 +53,32 @@ Json outcome_of(const Ref& ref, Action action, int attempts) {
   return {{"kind", ref.kind->name}, {"name", ref.name}, {"action", name_of(action)}, {"attempts", attempts}};
 }
 
-std::optional<Stored> read_for_change(Datastore& store, const Change& change) {
+std::optional<Stored> read_for_change(Datastore& store, const Ref& ref) {
   try {
-    auto stored = store.get(change.ref);
-    if (!stored && change.ref.kind->name == "Node" && change.state == State::present) {
-      throw Error(
-          ErrorKind::unsupported,
-          fmt::format(
-              "not found, and only calico-node may create a Node.{} To wait for it, use calico_node with wait: true; "
-              "to skip it, state: patched.",
-              suggest_nodes(store, change.ref.name)));
-    }
-    return stored;
+    return store.get(ref);
   } catch (const Error& error) {
-    throw error.about(change.ref.label());
+    throw error.about(ref.label());
   }
 }
 
-Batch read_batch(Task& task, Datastore& store, const Deadline& deadline, std::vector<Change> changes) {
+/// Takes the changes out of `definitions`. One for a Node that we would have to create joins its problems.
+Batch read_batch(Task& task, Datastore& store, const Deadline& deadline, Definitions& definitions) {
   const bool needs_release = task.connection().type == DatastoreType::etcdv3;
   std::optional<std::optional<int>> release;
+  bool suggested = false;
   Batch batch(store, deadline, task.journal);
-  for (Change& change : changes) {
-    auto current = read_for_change(store, change);
-    if (needs_release && change.state != State::absent && change.ref.kind->name != "Node") {
+  for (Change& change : std::exchange(definitions.changes, {})) {
+    auto current = read_for_change(store, change.ref);
+    const bool is_node = change.ref.kind->name == "Node";
+    if (is_node && !current && change.state == State::present) {
+      // A suggestion costs a list of all Nodes, so only the first gets one.
+      definitions.problems.push_back(
+          fmt::format("{}: not found, and only calico-node may create a Node.{} To wait for it, use calico_node with "
+                      "wait: true; to skip it, state: patched.",
+                      change.ref.label(), std::exchange(suggested, true) ? "" : suggest_nodes(store, change.ref.name)));
+      continue;
+    }
+    if (needs_release && change.state != State::absent && !is_node) {
       if (!release) {
         release.emplace(read_release(store));
       }
@@ -86,21 +90,27 @@ Batch read_batch(Task& task, Datastore& store, const Deadline& deadline, std::ve
   return batch;
 }
 
+/// Adds what is wrong with `batch` to the problems that are already known.
+void check_the_rest(Batch batch, Definitions& definitions) {
+  for (std::string& problem : batch.check(Batch::Mode::check)) {
+    definitions.problems.push_back(std::move(problem));
+    definitions.error_kind = ErrorKind::invalid_argument;
+  }
+}
+
 /// Some definitions are wrong in themselves. If the datastore answers soon, it may show what is wrong with the others.
 Error refuse_definitions(Task& task, Definitions definitions) {
   constexpr double patience = 3;
-  Strings& problems = definitions.problems;
   if (definitions.error_kind == ErrorKind::invalid_argument && !definitions.changes.empty()) {
     try {
       const Deadline deadline = task.deadline.within(patience);
       const auto store = open_datastore(task.connection(), deadline, task.journal);
-      const Strings more = read_batch(task, *store, deadline, std::move(definitions.changes)).check(Batch::Mode::check);
-      problems.insert(problems.end(), more.begin(), more.end());
+      check_the_rest(read_batch(task, *store, deadline, definitions), definitions);
     } catch (const Error& error) {
       task.journal.warn(fmt::format("The other definitions were not checked against the datastore: {}", error.what()));
     }
   }
-  return refusal(problems, definitions.error_kind);
+  return refusal(definitions.problems, definitions.error_kind);
 }
 
 void run_resource(Task& task) {
@@ -112,7 +122,11 @@ void run_resource(Task& task) {
     throw refuse_definitions(task, std::move(definitions));
   }
 
-  Batch batch = read_batch(task, task.store(), task.deadline, std::move(definitions.changes));
+  Batch batch = read_batch(task, task.store(), task.deadline, definitions);
+  if (!definitions.problems.empty()) {
+    check_the_rest(std::move(batch), definitions);
+    throw refusal(definitions.problems, definitions.error_kind);
+  }
   const auto progress = [&](const Ref& ref, int attempts, bool may_have_written) {
     task.result.suppose(may_have_written ? Json{{"changed", true},
                                                 {"outcomes", Json::array({outcome_of(ref, Action::unknown, attempts)})}}
