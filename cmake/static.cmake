@@ -3,6 +3,15 @@ target_include_directories(tortie_dependencies SYSTEM INTERFACE "${TORTIE_STATIC
 target_compile_definitions(tortie_dependencies INTERFACE CURL_STATICLIB FMT_HEADER_ONLY=1 _FORTIFY_SOURCE=2)
 target_compile_options(tortie_dependencies INTERFACE -fPIE -ffunction-sections -fdata-sections)
 
+# Optimised for size, GCC copies even one byte with "rep movsb", which is slow to start.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  target_compile_options(tortie_dependencies INTERFACE -mstringop-strategy=libcall)
+endif()
+
+# Every byte of a long list passes through this folder, so it alone is optimised for speed.
+set_source_files_properties("${PROJECT_BINARY_DIR}/CMakeFiles/tortie_core.dir/Unity/unity_base_cxx.cxx"
+                            PROPERTIES COMPILE_OPTIONS -O2)
+
 foreach(library IN ITEMS curl ssl crypto cares yaml)
   target_link_libraries(tortie_dependencies INTERFACE "${TORTIE_STATIC_PREFIX}/lib/lib${library}.a")
 endforeach()

@@ -102,16 +102,17 @@ status=$?;
 exit $status
 """
 
-# Needs $hash, and the executable on standard input. Keeps it and the two newest others.
+# Needs $hash, and the executable on standard input, to be read by $unpack. Keeps it and the two newest others.
 INSTALL_EXECUTABLE = f"""
 {LOCATE_CACHE}
+command -v "${{unpack%% *}}" >/dev/null || answer tool "${{unpack%% *}}";
 umask 077; LC_ALL=C; export LC_ALL;
 [ -L "$dir" ] || mkdir -p "$dir" || answer unwritable "$dir";
 {CHECK_CACHE}
 cd "$dir" && part=$(mktemp part.XXXXXX) || answer unwritable "$dir";
 trap 'rm -f "$part"' EXIT;
 chmod 700 "$part"; [ -x "$part" ] || answer noexec "$dir";
-cat >"$part" || answer unwritable "$dir";
+$unpack >"$part" || answer damaged "$dir";
 sum=$(sha256sum <"$part") || answer tool sha256sum;
 [ "${{sum%% *}}" = "$hash" ] || answer damaged "$dir";
 mv -f "$part" "$hash" || answer unwritable "$dir";
@@ -264,7 +265,8 @@ def cache_error(answer: str, detail: str, stderr: str) -> TaskError:
         "unsafe": f"Refusing Tortie's cache on the node, because {detail}. Correct or remove that folder.",
         "noexec": f"Tortie's cache on the node, {detail}, is on a file system that is mounted noexec.",
         "unwritable": f"Can't write to Tortie's cache on the node, {detail}: {cause}.",
-        "damaged": f"The executable did not reach {detail} on the node intact, and was discarded. Try again.",
+        "damaged": f"The executable did not reach {detail} on the node intact, and was discarded. Try again."
+        + (f" The node said: {cause}." if cause else ""),
         "tool": f"Tortie's cache needs the command {detail} on the node. Install coreutils.",
     }
     return TaskError("config", f"{problems[answer]} {MOVE_CACHE}")
@@ -367,13 +369,20 @@ class ActionModule(ActionBase):  # type: ignore[misc]
 
     def _install(self, cache: str, executable: Path) -> None:
         display.vvv(f"Installing {executable} in the node's cache", host=self._play_context.remote_addr)
-        command = f"base={shlex.quote(cache)}; hash={content_hash(executable)}; {one_line(INSTALL_EXECUTABLE)}"
-        reply = self._low_level_execute_command(command, in_data=executable.read_bytes())
-        answer = ANSWER.search(reply["stdout"])
-        if not answer:
-            raise cache_error("damaged", "the cache", reply["stderr"])
-        if answer[1] != "installed":
-            raise cache_error(answer[1], answer[2], reply["stderr"])
+        digest = content_hash(executable)
+        # Packed at build time: that halves the upload, and Ansible's default ssh -C is slow on anything else.
+        packed = LIBRARY / f"packed/{executable.name}-{digest}.gz"
+        uploads = [(packed, "gzip -dc")] if packed.is_file() else []
+        for source, unpack in [*uploads, (executable, "cat")]:
+            settings = f"base={shlex.quote(cache)}; hash={digest}; unpack='{unpack}'"
+            reply = self._low_level_execute_command(
+                f"{settings}; {one_line(INSTALL_EXECUTABLE)}", in_data=source.read_bytes()
+            )
+            answer, detail = next(iter(ANSWER.findall(reply["stdout"])), ("damaged", "the cache"))
+            if (answer, detail) != ("tool", "gzip"):
+                break
+        if answer != "installed":
+            raise cache_error(answer, detail, reply["stderr"])
 
     def _parse(self, reply: Result) -> Result:
         reply["stdout"] = ANSWER.sub("", reply["stdout"], count=1).lstrip()

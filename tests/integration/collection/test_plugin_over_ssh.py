@@ -46,6 +46,7 @@ WORKING = {
     "moved": cache_at("{{ odd }}", odd='~/it\'s a "$(folder)"'),
     "shared_folder": cache_at("/var/tmp"),
     "through_a_link": cache_at("/run/link", f"{own('/run/target')}; ln -s target /run/link"),
+    "without_gzip": cache_at("~/unpacked", ansible_shell_executable="/run/bare/sh"),
     "turned_off": cache_at(False),
     "turned_off_in_text": cache_at("no"),
     "no_pipelining": cache_at("~/unused", ansible_pipelining=False),
@@ -97,6 +98,15 @@ echo '#!/bin/sh
 case $2 in *sha256sum*) tail -c +10 | /bin/sh "$@";; *) exec /bin/sh "$@";; esac' >/run/lossy/sh
 chmod 755 /run/lossy/sh
 """
+# A shell that finds only what the cache can't do without.
+BARE_SHELL = """
+mkdir /run/bare
+for tool in cat chmod find grep id ls mkdir mktemp mv rm sha256sum sleep stat tail uname xargs; do
+    ln -s "$(command -v $tool)" /run/bare
+done
+printf '#!/bin/sh\\nPATH=/run/bare exec /bin/sh "$@"' >/run/bare/sh
+chmod 755 /run/bare/sh
+"""
 CASES = WORKING | {name: case for name, (case, _) in REFUSED.items()}
 CROWD = [f"crowd{number}" for number in range(12)]
 
@@ -111,7 +121,8 @@ class Run:
         self.etcd = lab.etcd()
         self.etcd.add_node("n1")
         self.hash = hashlib.sha256((collection.root / f"library/tortie-{os.uname().machine}").read_bytes()).hexdigest()
-        self.node.shell("\n".join([f"hash={self.hash}", LOSSY_SHELL, *(case.prepare for case in CASES.values())]))
+        preparations = [LOSSY_SHELL, BARE_SHELL, *(case.prepare for case in CASES.values())]
+        self.node.shell("\n".join([f"hash={self.hash}", *preparations]))
         (lab.folder / "password").write_text(planted())
         vault = ["--vault-password-file", str(lab.folder / "password")]
         encrypt = [ansible_program(release, "ansible-vault"), "encrypt_string", *vault, "from-the-vault"]
@@ -200,6 +211,10 @@ def test_a_refusal_says_what_is_wrong_and_what_to_do(run, name):
 def test_a_warm_task_is_one_ssh_call(run):
     assert run.calls("cold") == ["ssh"] * 3
     assert run.calls("warm") == ["ssh"]
+
+
+def test_only_a_node_without_gzip_needs_a_second_upload(run):
+    assert run.calls("without_gzip") == ["ssh"] * 4
 
 
 @pytest.mark.parametrize(
