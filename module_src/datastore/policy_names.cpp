@@ -22,6 +22,12 @@ void restore_policy_name(const Kind& kind, Json& resource, const std::string& re
   }
 }
 
+void add_tier_label(const Kind& kind, Json& resource) {
+  if (is_tiered(kind)) {
+    resource["metadata"]["labels"].emplace("projectcalico.org/tier", "default");
+  }
+}
+
 std::optional<Stored> find_stored(Datastore& store, const Ref& ref) {
   auto stored = store.get(ref);
   if (stored || !is_tiered(*ref.kind)) {

@@ -31,6 +31,7 @@ void run_resource_info(Task& task) {
   const Selector selector(task.text("selector"));
   const ListFilter selected = [&](Json& resource) {
     resource = as_shown(*ref.kind, std::move(resource));
+    add_tier_label(*ref.kind, resource);
     return selector.matches(dig(resource, {"metadata", "labels"}));
   };
   Datastore& store = task.store();

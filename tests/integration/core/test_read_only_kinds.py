@@ -56,6 +56,21 @@ def test_a_listed_node_is_the_same_as_one_read_by_name(store):
     assert read(store, "Node") == read(store, "Node", name="node-1") != []
 
 
+def test_a_policy_of_the_default_tier_is_selected_by_its_tier(store):
+    store.put(resource("GlobalNetworkPolicy", "web", RULES))
+    found = read(store, "GlobalNetworkPolicy", selector="projectcalico.org/tier == 'default'")
+    assert [policy["metadata"]["name"] for policy in found] == ["web"]
+
+
+def without_artefacts(shown):
+    """The releases of calicoctl differ in which empty structs they print, and in whether they fill in the tier."""
+    if isinstance(shown, list):
+        return [without_artefacts(item) for item in shown]
+    if not isinstance(shown, dict):
+        return shown
+    return {k: without_artefacts(v) for k, v in shown.items() if v != {} and (k, v) != ("tier", "default")}
+
+
 def test_each_kind_reads_as_calicoctl_shows_it(store, calicoctl):
     store.add_node("node-1", labels={"rack": "a"}, asNumber=65001)
     for document in WRITTEN_BY_CALICOCTL:
@@ -63,6 +78,6 @@ def test_each_kind_reads_as_calicoctl_shows_it(store, calicoctl):
 
     for document in [resource("Node", "node-1"), *WRITTEN_BY_CALICOCTL]:
         kind, name = document["kind"], document["metadata"]["name"]
-        theirs = calicoctl.get(store, kind, name)
-        assert read(store, kind, name=name) == [theirs]
-        assert theirs in read(store, kind)
+        [ours] = read(store, kind, name=name)
+        assert without_artefacts(ours) == without_artefacts(calicoctl.get(store, kind, name))
+        assert ours in read(store, kind)
