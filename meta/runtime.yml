@@ -12,3 +12,4 @@ action_groups:
     - calico_bgp_info
     - calico_config_plan
     - calico_peering_plan
+    - calico_migration_plan

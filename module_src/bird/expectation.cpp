@@ -20,6 +20,17 @@ void note_isolation(const Json& findings, Expectation& expectation) {
   }
 }
 
+/// The topology leaves such a Node out, so it expects no session of it and finds no fault.
+void note_lack_of_address(Expectation& expectation) {
+  expectation.isolation.push_back(
+      {"isolated_node",
+       topology::Severity::error,
+       {expectation.node},
+       fmt::format("Node {} has no BGP address, so it is in no peering. calico-node registers one when it starts with "
+                   "the bird backend.",
+                   expectation.node)});
+}
+
 std::set<std::string> stale_names(const Json& findings) {
   std::set<std::string> names;
   for (const Json& finding : findings) {
@@ -51,6 +62,9 @@ Expectation expect(const topology::Topology& topology, std::optional<topology::N
       expectation.sessions.insert({session.address, std::string(name_of(session.type))});
     }
     note_isolation(topology::to_json(check_routing(topology)), expectation);
+    if (!cluster.nodes[*node].has_address()) {
+      note_lack_of_address(expectation);
+    }
   }
   return expectation;
 }
@@ -88,6 +102,9 @@ Expectation expect(const Json& topology_result, const std::string& node) {
     }
   }
   note_isolation(findings, expectation);
+  if (dig(topology_result, {"addresses", node}) == Json::array()) {
+    note_lack_of_address(expectation);
+  }
   return expectation;
 }
 

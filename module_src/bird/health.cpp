@@ -258,7 +258,7 @@ class Assessor {
 
 Health assess(const std::vector<Daemon>& daemons, const Expectation& expectation, const Demand& demand) {
   Health health{.findings = expectation.isolation};
-  if (demand.types.empty()) {
+  if (!demand.ignores_isolation) {
     std::ranges::transform(expectation.isolation, std::back_inserter(health.obstacles), &Finding::msg);
   }
   for (const Daemon& daemon : daemons) {

@@ -14,6 +14,7 @@ struct Demand {
   Strings types;
   /// The Node names and addresses whose sessions don't count.
   Strings ignored;
+  bool ignores_isolation = false;
 };
 
 struct Health {

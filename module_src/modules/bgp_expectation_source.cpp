@@ -43,6 +43,8 @@ ExpectationSource::ExpectationSource(Task& task) : task_(task) {
   if (const Json& given = task.option("topology"); !given.is_null()) {
     expectation_ = bird::expect(given, task.text("node"));
     due_.reset();
+  } else if (!task.flag("use_datastore")) {
+    due_.reset();
   }
 }
 

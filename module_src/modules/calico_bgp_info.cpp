@@ -18,7 +18,7 @@ bird::Demand demand_of(const Task& task) {
   using Level = bird::Demand::Level;
   const std::string& level = task.text("wait_for");
   return {level == "any" ? Level::any : (level == "exact" ? Level::exact : Level::all), list("session_types"),
-          list("ignore_peers")};
+          list("ignore_peers"), task.flag("ignore_isolation")};
 }
 
 std::vector<bird::Daemon> ask_bird(Task& task) {
@@ -118,6 +118,14 @@ Module calico_bgp_info_module() {
            {.name = "ignore_peers",
             .type = Type::list,
             .description = "Node names and addresses whose sessions wait_for doesn't look at."},
+           {.name = "ignore_isolation",
+            .type = Type::boolean,
+            .description = "Let wait_for be met on a node to which the datastore gives no peer.",
+            .fallback = "false"},
+           {.name = "use_datastore",
+            .type = Type::boolean,
+            .description = "False looks for no datastore and doesn't warn of that, so only topology is compared with.",
+            .fallback = "true"},
            {.name = "node",
             .description = "This host's Node. When unset, the one whose address is BIRD's router ID, or else the one "
                            "named in /var/lib/calico/nodename or by the host name."},

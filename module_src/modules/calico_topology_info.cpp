@@ -59,6 +59,19 @@ Json list_sessions(const topology::Topology& topology, const Strings& names) {
   return sessions;
 }
 
+Json list_addresses(const topology::Cluster& cluster, const Strings& names) {
+  Json addresses = Json::object();
+  for (const std::string& name : names) {
+    Json& own = addresses[name] = Json::array();
+    for (const int family : topology::families) {
+      if (const auto& address = cluster.nodes[cluster.find(name).value()].address(family)) {
+        own.push_back(address->text());
+      }
+    }
+  }
+  return addresses;
+}
+
 void run_topology_info(Task& task) {
   const std::vector<Change> changes = assumed_changes(task);
   const Strings nodes = task.option("nodes").is_null() ? Strings() : task.option("nodes").get<Strings>();
@@ -71,6 +84,7 @@ void run_topology_info(Task& task) {
   std::ranges::move(check_routing(topology), std::back_inserter(findings));
   task.result.set("sessions", list_sessions(topology, nodes));
   task.result.set("nodes", nodes);
+  task.result.set("addresses", list_addresses(topology.cluster, nodes));
   task.result.set("findings", topology::to_json(std::move(findings)));
   task.result.set("summary", summarise(topology));
   task.result.set("diagram", draw(topology));
@@ -104,6 +118,7 @@ Module calico_topology_info_module() {
                    "as_number (the peer's), type (mesh, global or node) and route_reflector_client (whether the peer "
                    "is this node's client)."},
                   {"nodes", "list", "The Nodes whose sessions are listed."},
+                  {"addresses", "dict", "The BGP addresses of each of those Nodes."},
                   {"findings", "list",
                    "Each has code, severity (error or warning), nodes and msg. The codes are isolated_node, "
                    "partitioned, single_reflector, shared_cluster_id, duplicate_address, unknown_node, empty_selector, "

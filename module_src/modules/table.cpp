@@ -14,6 +14,7 @@ Module calico_pool_check_module();
 Module calico_report_module();
 Module calico_config_plan_module();
 Module calico_peering_plan_module();
+Module calico_migration_plan_module();
 
 const std::vector<Module>& all_modules() {
   static const std::vector<Module> modules{
@@ -30,6 +31,7 @@ const std::vector<Module>& all_modules() {
       calico_report_module(),
       calico_config_plan_module(),
       calico_peering_plan_module(),
+      calico_migration_plan_module(),
   };
   return modules;
 }

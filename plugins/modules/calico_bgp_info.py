@@ -46,6 +46,14 @@ options:
     description: Node names and addresses whose sessions wait_for doesn't look at.
     elements: str
     type: list
+  ignore_isolation:
+    default: false
+    description: Let wait_for be met on a node to which the datastore gives no peer.
+    type: bool
+  use_datastore:
+    default: true
+    description: False looks for no datastore and doesn't warn of that, so only topology is compared with.
+    type: bool
   node:
     description: This host's Node. When unset, the one whose address is BIRD's router ID, or else the
       one named in /var/lib/calico/nodename or by the host name.

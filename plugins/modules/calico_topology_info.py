@@ -62,6 +62,10 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+addresses:
+  description: The BGP addresses of each of those Nodes.
+  returned: success
+  type: dict
 connection:
   description: The datastore_type, the endpoint and the source of the settings.
   returned: once it is known

@@ -15,7 +15,7 @@ from lab.kubespray_host import lay_out
 MODULES = sorted(path.stem for path in ROOT.glob("module_src/modules/calico_*.cpp"))
 ROLES = sorted(path.name for path in ROOT.glob("roles/calico_*"))
 # The examples of these need BIRD, and run in tests/integration/bgp.
-NEED_BIRD = {"calico_bgp_info", "calico_bgp_check"}
+NEED_BIRD = {"calico_bgp_info", "calico_bgp_check", "calico_doctor", "calico_migration"}
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("roles/*/README.md"))]
 
 

@@ -1,11 +1,14 @@
 """Machines on one switch, whose BIRD configurations follow a datastore."""
 
 import http.client
+import shutil
+import tempfile
 import threading
 from pathlib import Path
 from typing import Any, Self
 
 from ..client import Json
+from ..kube_store import KubeStore
 from ..kubespray_host import lay_out
 from ..process import wait_until
 from ..store import Store
@@ -17,15 +20,17 @@ _POLL_SECONDS = 0.1
 
 
 class BgpCluster:
-    """A context manager. `folder` needs a short path, since it holds sockets."""
+    """A context manager. Beside etcd, `kubernetes` gets a Node for each machine too."""
 
-    def __init__(self, store: Store, folder: Path) -> None:
+    def __init__(self, store: Store, kubernetes: KubeStore | None = None) -> None:
         require_namespaces()
         self.store = store
-        self.folder = folder
+        self.kubernetes = kubernetes
+        # A socket's path has at most 107 bytes.
+        self.folder = Path(tempfile.mkdtemp(prefix="tortie-bgp-", dir="/tmp"))
         self.machines: dict[str, Machine] = {}
         self._added = 0
-        self._switch = Switch(folder / "switch")
+        self._switch = Switch(self.folder / "switch")
         self._lock = threading.Lock()
         self._closing = threading.Event()
         self._confd = threading.Thread(target=self._follow, daemon=True)
@@ -40,6 +45,7 @@ class BgpCluster:
         for machine in self.machines.values():
             machine.stop()
         self._switch.close()
+        shutil.rmtree(self.folder)
 
     def add(self, name: str, *, ipv6: bool = False, **node: Any) -> Machine:
         """Plug a machine in and register its Node. `node` is for Store.add_node."""
@@ -50,12 +56,27 @@ class BgpCluster:
             self.machines[name] = machine
             self._switch.plug(machine.namespace, f"port{machine.number}", networks)
         self.store.add_node(name, ipv4=networks[0], **({"ipv6Address": networks[1]} if ipv6 else {}), **node)
+        if self.kubernetes:
+            self.kubernetes.add_node(name, ipv4=None)
         return machine
 
     def remove(self, name: str) -> None:
-        """Pull a machine's plug. Its Node stays."""
+        """Pull a machine's plug. Its Calico Node stays."""
         with self._lock:
             self.machines.pop(name).stop()
+        if self.kubernetes:
+            self.kubernetes.delete("Node", name)
+
+    def stall(self, *, replaced: str, by: str, rebooted: str) -> None:
+        """Replace one machine, and reboot another, which then waits for the old one while its other sessions are up."""
+        self.remove(replaced)
+        self.add(by)
+        self.render()
+        self.wait_for_routes()
+        machine = self.machines[rebooted]
+        with self._lock:
+            machine.reboot()
+        wait_until(lambda: machine.established() == len(self.machines) - 1, f"the live sessions of {rebooted}")
 
     def start(self) -> None:
         """Start BIRD everywhere, and keep it in step with the datastore."""
@@ -77,6 +98,15 @@ class BgpCluster:
     def wait_for_routes(self) -> None:
         wait_until(lambda: not self.missing_routes(), "every node to have every route")
 
+    def boot(self, *names: str, ipv6: bool = False) -> Self:
+        """Start a healthy cluster of these machines, with the objects that are stored already."""
+        for name in names:
+            self.add(name, ipv6=ipv6)
+        self.store.install_calico()
+        self.start()
+        self.wait_for_routes()
+        return self
+
     def inventory(self, reflectors: dict[str, Json] | None = None, **variables: Any) -> Json:
         """Kubespray's groups and credentials. The first machine is the control plane."""
         hosts = {
@@ -87,12 +117,14 @@ class BgpCluster:
             }
             for name, machine in self.machines.items()
         }
+        first = next(iter(hosts))
+        if self.kubernetes:
+            Path(hosts[first]["kube_config_dir"]).mkdir(exist_ok=True)
+            shutil.copy(self.kubernetes.kubeconfigs["admin"], Path(hosts[first]["kube_config_dir"], "admin.conf"))
+        usual = {"ansible_connection": "local", "ansible_become": False, "calico_network_backend": "bird"}
         return {
-            "k8s_cluster": {
-                "hosts": hosts,
-                "vars": {"ansible_connection": "local", "calico_network_backend": "bird", **variables},
-            },
-            "kube_control_plane": {"hosts": {next(iter(hosts)): {}}},
+            "k8s_cluster": {"hosts": hosts, "vars": {**usual, "calico_vxlan_mode": "Never", **variables}},
+            "kube_control_plane": {"hosts": {first: {}}},
             "calico_rr": {"hosts": {name: {} for name in reflectors or {}}},
         }
 

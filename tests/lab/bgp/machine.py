@@ -3,9 +3,11 @@
 import os
 import signal
 import socket
+import subprocess
 from pathlib import Path
 
 from ..process import Process
+from ..tools import find_tool
 from .confd import Snapshot
 from .network import Namespace
 from .render import render
@@ -68,6 +70,11 @@ class Machine:
         """The numbers of the machines whose IPv4 block the kernel has a route to."""
         rows = [row.split() for row in Path(f"/proc/{self.namespace.pid}/net/route").read_text().splitlines()[1:]]
         return {int(row[1], 16).to_bytes(4, "little")[2] for row in rows if int(row[3], 16) & _GATEWAY_FLAG}
+
+    def established(self) -> int:
+        """How many IPv4 sessions are up, by BIRD's own client."""
+        command = [find_tool("birdcl"), "-s", str(self._file(4, "ctl")), "show", "protocols"]
+        return subprocess.check_output(command, text=True).count("Established")
 
     def _file(self, family: int, suffix: str) -> Path:
         return self.folder / f"{_PROGRAMS[family]}.{suffix}"

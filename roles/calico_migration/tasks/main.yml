@@ -1,0 +1,29 @@
+---
+- name: Migrate
+  any_errors_fatal: true
+  block:
+    - name: Plan
+      ansible.builtin.import_tasks: plan.yml
+
+    # Also what holds up a second run while the last step of the first has not taken effect.
+    - name: Check the sessions as they are
+      ansible.builtin.include_tasks: wait.yml
+      when: _calico_migration_planned.check_first
+
+    - name: Take the steps
+      ansible.builtin.include_tasks: step.yml
+      loop: "{{ _calico_migration_planned.steps }}"
+      loop_control:
+        loop_var: _calico_migration_step
+        label: "{{ _calico_migration_step.name }}"
+      when: not ansible_check_mode
+
+    - name: Warn of an inventory that would undo the migration  # noqa: run-once[task]
+      calico_report:
+        warnings:
+          - >-
+            The group calico_rr still has hosts, so the next ordinary run makes them reflectors and turns the mesh off again.
+            Empty the group, and unset peer_with_calico_rr.
+      run_once: true
+      delegate_to: "{{ _calico_control_plane }}"
+      when: calico_migration_to == 'mesh' and _calico_reflector_hosts | length > 0
