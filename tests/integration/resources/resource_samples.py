@@ -1,7 +1,5 @@
 """One object of each kind that can be created, and the helpers that this folder's tests share."""
 
-import json
-
 from lab import resource
 
 PEER = {"peerIP": "192.0.2.1", "asNumber": 65000}
@@ -46,13 +44,3 @@ def actions(result):
 
 def spec_of(store, kind, name="default"):
     return store.get(kind, name)["spec"]
-
-
-def put_block(store, cidr):
-    """An IPAM block with nothing allocated in it."""
-    block = {"cidr": cidr, "allocations": [], "unallocated": [], "attributes": [], "strictAffinity": False}
-    if store.type == "etcdv3":
-        key = f"/calico/ipam/v2/assignment/ipv{6 if ':' in cidr else 4}/block/{cidr.replace('/', '-')}"
-        store.gateway.put(key, json.dumps(block).encode())
-    else:
-        store.put(resource("IPAMBlock", cidr.translate(str.maketrans(".:/", "---")), block))

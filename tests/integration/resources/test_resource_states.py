@@ -10,11 +10,11 @@ from resource_samples import (
     apply,
     apply_without_writing,
     converge,
-    put_block,
     spec_of,
 )
 
 from lab import crds, resource
+from lab.ipam import put_block
 
 ETCD_RELEASES = {"etcd": None, "etcd-v3.27.5": "v3.27.5", "etcd-v3.32.1": "v3.32.1"}
 

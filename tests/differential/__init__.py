@@ -1,0 +1,1 @@
+"""Gives the same objects to calicoctl and to calico_resource. The tests are in tests/integration/resources."""

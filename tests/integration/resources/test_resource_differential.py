@@ -1,0 +1,57 @@
+"""calico_resource beside each real calicoctl, on both datastores.
+
+With TORTIE_RECORD_VERDICTS=1, this writes the table that test_resource_verdicts.py checks without calicoctl.
+"""
+
+import os
+
+import pytest
+
+from differential import ours, theirs, verdicts
+from differential.cases import all_cases, merged
+from differential.rounds import rounds_of
+
+
+@pytest.fixture(params=["etcdv3", "kubernetes"])
+def cluster(request, calicoctl, kube_with):
+    if calicoctl.release not in verdicts.RELEASES:
+        pytest.skip(f"the table has no verdicts of calicoctl {calicoctl.release}")
+    return request.getfixturevalue("etcd") if request.param == "etcdv3" else kube_with(calicoctl.release)
+
+
+def test_the_table_holds_what_calicoctl_does(calicoctl, cluster):
+    target = f"{calicoctl.release} {cluster.type}"
+    found = dict.fromkeys(all_cases(), verdicts.REFUSED)
+    for one in rounds_of(all_cases()):
+        one.prepare(cluster, calicoctl.release)
+        found |= {case: verdicts.of_accepted(cluster, case) for case in theirs.write(calicoctl, cluster, one.cases)}
+
+    if os.environ.get("TORTIE_RECORD_VERDICTS"):
+        verdicts.record(target, found)
+    table = verdicts.read()
+    assert {case.text: verdict for case, verdict in found.items() if table[case.id][target] != verdict} == {}
+
+
+def test_neither_can_tell_the_others_objects_from_its_own(calicoctl, cluster):
+    target, table = f"{calicoctl.release} {cluster.type}", verdicts.read()
+    accepted = [case for case in all_cases() if table[case.id][target] != verdicts.REFUSED and not case.differs]
+    assert len(accepted) >= 300
+    for one in rounds_of(accepted):
+        one.prepare(cluster, calicoctl.release)
+        assert set(theirs.write(calicoctl, cluster, one.cases)) == set(one.cases)
+        from_them = theirs.export(calicoctl, cluster, one.cases)
+        ours.assert_no_change(cluster, one.cases)
+        versions = cluster.versions()
+        cluster.run("calico_resource", definition=list(from_them.values())).ok(changed=False)
+        assert cluster.versions() == versions
+
+        one.prepare(cluster, calicoctl.release)
+        assert ours.write(cluster, one.cases) == {}
+        from_us = theirs.export(calicoctl, cluster, one.cases)
+        for case in one.cases:
+            assert verdicts.content(from_us[case]) == verdicts.content(from_them[case]), case.text
+
+        edited = [merged(document, {"metadata": {"labels": {"edited": "yes"}}}) for document in from_us.values()]
+        calicoctl.ok(cluster, "replace", "-f", "-", document=edited)
+        for case in one.cases:
+            assert cluster.get(case.kind, case.name)["metadata"]["labels"]["edited"] == "yes", case.text
