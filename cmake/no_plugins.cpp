@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <cstddef>
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming): the linker's names
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
 extern "C" {
 
 void* __wrap_dlopen(const char* /*file*/, int /*mode*/) { return nullptr; }
@@ -32,4 +32,4 @@ int __wrap_getservbyport_r(int /*port*/, const char* /*protocol*/, servent* /*en
   return ENOENT;
 }
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+// NOLINTEND(bugprone-reserved-identifier)

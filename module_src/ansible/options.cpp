@@ -113,7 +113,10 @@ class Coercion {
   [[nodiscard]] Json reparsed(const Json& value) const {
     std::vector<Json> documents =
         parse_documents(text_at(value, {}), {std::string(option_.name), ErrorKind::invalid_argument});
-    return documents.size() == 1 ? std::move(documents.front()) : value;
+    if (documents.size() != 1) {
+      return value;
+    }
+    return std::move(documents.front());
   }
 
   [[nodiscard]] Json list(Json value) const {

@@ -35,7 +35,7 @@ std::string canonical_address(const std::string& text) {
   if (!peer) {
     return text;
   }
-  const std::string host = peer->address.text();
+  std::string host = peer->address.text();
   if (peer->port == 0) {
     return host;
   }

@@ -46,8 +46,10 @@ struct Misfit {
 struct Graph {
   Graph(const Cluster& cluster, const Peerings& peerings, const NodeSet& members, int address_family);
 
+  [[nodiscard]] bool has_mesh_peers(const Vertex& vertex) const { return vertex.in_mesh && mesh.size() > 1; }
+
   [[nodiscard]] bool is_isolated(const Vertex& vertex) const {
-    return vertex.links.empty() && vertex.outside.empty() && !(vertex.in_mesh && mesh.size() > 1);
+    return vertex.links.empty() && vertex.outside.empty() && !has_mesh_peers(vertex);
   }
 
   int family;

@@ -129,7 +129,7 @@ class RoutingChecks {
     std::map<NodeId, NodeSet> dependants;
     for (const Vertex& vertex : graph_.vertices) {
       if (vertex.links.size() == 1 && vertex.links.front().we_are_client && vertex.outside.empty() &&
-          !cluster_.nodes[vertex.node].is_reflector() && !(vertex.in_mesh && graph_.mesh.size() > 1)) {
+          !cluster_.nodes[vertex.node].is_reflector() && !graph_.has_mesh_peers(vertex)) {
         dependants[graph_.vertices[vertex.links.front().to].node].push_back(vertex.node);
       }
     }

@@ -127,8 +127,11 @@ std::optional<EtcdGateway::Answer> EtcdGateway::interpret(const Exchange& exchan
   }
   if (exchange.reply.status != 200) {
     const EtcdRefusal refusal(exchange.reply);
-    if (refusal.is_unrouted() && (member.prefix = (member.prefix + 1) % gateway_prefixes.size()) != 0) {
-      return std::nullopt;
+    if (refusal.is_unrouted()) {
+      member.prefix = (member.prefix + 1) % gateway_prefixes.size();
+      if (member.prefix != 0) {
+        return std::nullopt;
+      }
     }
     return Answer{.failure = refusal.error(member.url, http_.server_certificate(member.url)),
                   .in_doubt = exchange.sent && !refusal.is_certain()};

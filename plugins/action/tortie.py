@@ -300,7 +300,7 @@ def checked(result: Result, executable: Path) -> Result:
     return result
 
 
-class ActionModule(ActionBase):  # type: ignore[misc]
+class ActionModule(ActionBase):
     _executable: Path
 
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> Result:

@@ -10,7 +10,16 @@ import yaml
 from .client import Json
 
 # All that a harmless copy may do, besides calling the lab through calicoctl.sh. Every other task becomes a marker.
-HARMLESS = {"debug", "group_by", "import_role", "import_tasks", "include_role", "include_tasks", "include_vars", "set_fact"}
+HARMLESS = {
+    "debug",
+    "group_by",
+    "import_role",
+    "import_tasks",
+    "include_role",
+    "include_tasks",
+    "include_vars",
+    "set_fact",
+}
 KEYWORDS = {
     *("args", "become", "changed_when", "check_mode", "delay", "delegate_facts", "delegate_to", "environment"),
     *("failed_when", "ignore_errors", "listen", "loop", "loop_control", "name", "no_log", "notify", "register"),
@@ -42,7 +51,7 @@ def listable_copy(source: Path, folder: Path) -> Path:
 
 
 def harmless_copy(source: Path, folder: Path) -> Path:
-    """The real plays, role graph, defaults and Calico call sites. The Calico role keeps its logic and calicoctl calls."""
+    """The real plays, role graph, defaults and call sites. The Calico role keeps its logic and calicoctl calls."""
     tree = folder / "kubespray"
     for part in ("playbooks", "roles"):
         shutil.copytree(source / part, tree / part, ignore=shutil.ignore_patterns("molecule", "library", "*_plugins"))
@@ -123,7 +132,10 @@ def _harmless_play(play: Json) -> Json:
     if "hosts" not in play:
         return play
     tasks = [task for task in play.get("tasks", []) if "group_by" in task]
-    return {key: value for key, value in play.items() if key not in PLAY_SECTIONS} | {"gather_facts": False, "tasks": tasks}
+    return {key: value for key, value in play.items() if key not in PLAY_SECTIONS} | {
+        "gather_facts": False,
+        "tasks": tasks,
+    }
 
 
 def _audit(tree: Path) -> None:

@@ -30,9 +30,7 @@ TEST_CASE("plain YAML scalars are typed as Go types them, and quoted ones are te
 
 TEST_CASE("one document reads the same however it was saved") {
   const Json expected = {{"a", {{"b", "c"}}}};
-  for (const char* text : {"a:\n  b: c\n", "a:\r\n  b: c\r\n",
-                           "\xef\xbb\xbf"
-                           "a: {b: c}",
+  for (const char* text : {"a:\n  b: c\n", "a:\r\n  b: c\r\n", "\357\273\277a: {b: c}",
                            "---\n# note\n---\na: {b: c}\n...\n", "{\n\t\"a\": {\"b\": \"c\"}}"}) {
     CHECK(Json(documents_of(text)) == Json::array({expected}));
   }
