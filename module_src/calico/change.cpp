@@ -14,6 +14,7 @@ namespace {
 constexpr int oldest_release = 27;
 constexpr int newest_release = 32;
 constexpr int first_release_with_schema_in_etcd = 32;
+constexpr size_t most_annotation_bytes = 262144;
 
 /// Puts back what Calico's components keep, which a null on the dict around it would have removed.
 void restore_owned_members(std::span<const Field> fields, const Json& stored, Json& desired) {
@@ -59,13 +60,12 @@ void check_shadowed_labels(const Json& desired, const Json& current, Problems& p
 }
 
 void check_annotations_size(const Json& annotations, Problems& problems) {
-  constexpr size_t most = 262144;
   size_t size = 0;
   for (const auto& annotation : annotations.items()) {
     size += annotation.key().size() + text_at(annotation.value(), {}).size();
   }
-  if (size > most) {
-    problems.add("metadata.annotations", fmt::format("holds {} bytes, and must hold at most {}", size, most));
+  if (size > most_annotation_bytes) {
+    problems.add("metadata.annotations", fmt::format("holds {} bytes, and must hold at most {}", size, most_annotation_bytes));
   }
 }
 
@@ -153,6 +153,10 @@ void follow_release(Change& change, std::optional<int> release, const std::optio
 bool suits_every_release(const Change& change, const Json& desired) {
   const Kind& kind = *change.ref.kind;
   const Json& spec = dig(desired, {"spec"});
+  // Kubernetes holds the metadata twice, and escaped, within the limit that Calico sets for one copy.
+  if (to_text(dig(desired, {"metadata"})).size() > most_annotation_bytes / 4) {
+    return false;
+  }
   for (const Field& field : spec_fields(kind.name)) {
     const Json& items = dig(spec, {field.name});
     if (field.is_set && std::set<Json>(items.begin(), items.end()).size() < items.size()) {

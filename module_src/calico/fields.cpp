@@ -47,7 +47,8 @@ constexpr std::array bgp_peer{
     text("node", text_rule::object_name).since(32),
     text("nodeSelector", text_rule::selector).until(31),
     text("nodeSelector", text_rule::selector).longest(4096).since(32),
-    address("peerIP", text_rule::peer_ip),
+    address("peerIP", text_rule::peer_ip).until(31),
+    address("peerIP", text_rule::peer_ip).longest(64).since(32),
     text("peerSelector", text_rule::selector).until(31),
     text("peerSelector", text_rule::selector).longest(4096).since(32),
     text("localWorkloadSelector", text_rule::selector).since(28).until(31),
@@ -116,11 +117,11 @@ constexpr std::array filter_operation{
     object("setPriority", set_priority),
 };
 
-constexpr auto filter_rule(TextRule network, TextRule cidr, std::span<const Field> prefix_length) {
+constexpr auto filter_rule(TextRule network, TextRule cidr, std::size_t longest_cidr, std::span<const Field> prefix_length) {
   return std::array{
       choice("action", "Accept Reject").required(),
       address("cidr", network).until(31),
-      address("cidr", cidr).since(32),
+      address("cidr", cidr).longest(longest_cidr).since(32),
       choice("matchOperator", "Equal NotEqual In NotIn"),
       object("prefixLength", prefix_length).since(28),
       choice("source", "RemotePeers"),
@@ -135,8 +136,8 @@ constexpr auto filter_rule(TextRule network, TextRule cidr, std::span<const Fiel
 
 constexpr std::array prefix_length_v4{integer("min").between(0, 32), integer("max").between(0, 32)};
 constexpr std::array prefix_length_v6{integer("min").between(0, 128), integer("max").between(0, 128)};
-constexpr auto filter_rule_v4 = filter_rule(text_rule::network_v4, text_rule::cidr_v4, prefix_length_v4);
-constexpr auto filter_rule_v6 = filter_rule(text_rule::network_v6, text_rule::cidr_v6, prefix_length_v6);
+constexpr auto filter_rule_v4 = filter_rule(text_rule::network_v4, text_rule::cidr_v4, 18, prefix_length_v4);
+constexpr auto filter_rule_v6 = filter_rule(text_rule::network_v6, text_rule::cidr_v6, 43, prefix_length_v6);
 
 constexpr std::array bgp_filter{
     object("exportV4", filter_rule_v4).list(),

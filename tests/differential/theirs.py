@@ -26,9 +26,10 @@ def _create_together(calicoctl: Calicoctl, store: Store, cases: list[Case]) -> l
             Path(folder, f"{case.id}.json").write_text(json.dumps(case.document))
         while True:
             said = calicoctl.run(store, "--log-level=error", "apply", "-f", folder).stderr
-            if not (undecodable := re.search(r'Failed to parse resource.* source="([^"]*\.json)"', said)):
+            if not (undecodable := re.search(r'Failed to parse resource.* source="?([^"]*\.json)', said)):
                 break
             Path(undecodable[1]).unlink()
+    assert "failed to execute command" not in said.lower(), said
     names = {kind: store.names(kind) for kind in {case.kind for case in cases}}
     crashed = "panic: " in said
     return [case for case in cases if case.name in names[case.kind] or (crashed and _alone(calicoctl, store, case))]
