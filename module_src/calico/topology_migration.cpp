@@ -131,7 +131,11 @@ Rehearsal rehearse(Resources resources, const MigrationSteps& steps) {
   }
   for (const Finding& finding : migration.findings) {
     if (costs_routes(finding) || (finding.code == "duplicate_session" && !at_start.covers(finding))) {
-      return {{}, fmt::format("At the end ({}): {}", finding.code, finding.msg)};
+      return {{},
+              fmt::format("At the end ({}): {}{}", finding.code, finding.msg,
+                          costs_routes(finding) ? ""
+                                                : " If it selects reflectors by a label, list that in remove_labels "
+                                                  "(calico_migration_remove_labels).")};
     }
   }
   return {std::move(migration), ""};

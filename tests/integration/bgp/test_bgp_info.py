@@ -29,7 +29,9 @@ def unmet(cluster, name, level, *words, **options):
 
 
 def peers_of(result):
-    return sorted((item["peer_node"], item["address"], item["type"], item["established"]) for item in result["sessions"])
+    return sorted(
+        (item["peer_node"], item["address"], item["type"], item["established"]) for item in result["sessions"]
+    )
 
 
 def test_a_healthy_dual_stack_mesh_has_named_peers_and_no_finding(cluster_on, store):

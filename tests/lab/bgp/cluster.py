@@ -68,11 +68,10 @@ class BgpCluster:
             self.kubernetes.delete("Node", name)
 
     def stall(self, *, replaced: str, by: str, rebooted: str) -> None:
-        """Replace one machine, and reboot another, which then waits for the old one while its other sessions are up."""
+        """Replace a machine and reboot another. Both then wait for the old one, while their other sessions are up."""
         self.remove(replaced)
         self.add(by)
         self.render()
-        self.wait_for_routes()
         machine = self.machines[rebooted]
         with self._lock:
             machine.reboot()

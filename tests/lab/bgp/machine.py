@@ -3,11 +3,10 @@
 import os
 import signal
 import socket
-import subprocess
+from itertools import takewhile
 from pathlib import Path
 
 from ..process import Process
-from ..tools import find_tool
 from .confd import Snapshot
 from .network import Namespace
 from .render import render
@@ -72,9 +71,11 @@ class Machine:
         return {int(row[1], 16).to_bytes(4, "little")[2] for row in rows if int(row[3], 16) & _GATEWAY_FLAG}
 
     def established(self) -> int:
-        """How many IPv4 sessions are up, by BIRD's own client."""
-        command = [find_tool("birdcl"), "-s", str(self._file(4, "ctl")), "show", "protocols"]
-        return subprocess.check_output(command, text=True).count("Established")
+        """How many IPv4 sessions are up."""
+        with socket.socket(socket.AF_UNIX) as control, control.makefile() as reply:
+            control.connect(str(self._file(4, "ctl")))
+            control.sendall(b"show protocols\n")
+            return sum("Established" in line for line in takewhile(lambda line: not line.startswith("0000"), reply))
 
     def _file(self, family: int, suffix: str) -> Path:
         return self.folder / f"{_PROGRAMS[family]}.{suffix}"

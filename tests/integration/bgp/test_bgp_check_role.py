@@ -1,0 +1,74 @@
+"""The gate for rolling updates. molecule/stalled_restart has the stall with a stale Node."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from lab import closed_url, run_playbook
+from lab.bgp.designs import node
+from lab.process import wait_until
+
+
+def gate(inventory, hosts, *args, **variables):
+    play = {"hosts": hosts, "gather_facts": False, "roles": [{"role": "calico_bgp_check", **variables}]}
+    return run_playbook([play], inventory, args=args)
+
+
+def said(run):
+    return " ".join(run.output.split())
+
+
+def test_it_does_nothing_without_the_bird_backend():
+    run = gate(None, "localhost").ok(changed=False)
+    assert {task.status for task in run.tasks if task.action.startswith("calico_")} == {"skipped"}
+
+
+def test_a_worker_is_compared_with_what_the_control_plane_reads(cluster_on, kube):
+    cluster = cluster_on(kube).boot("cp", "w1", "w2")
+    inventory, before = cluster.inventory(), kube.versions()
+
+    run = gate(inventory, "all", "--limit=w1", calico_bgp_check_wait_for="exact").ok(changed=False)
+
+    (look,) = run.find("BIRD's sessions")
+    assert [item["peer_node"] for item in look.result["sessions"]] == ["cp", "w2"]
+    assert "WARNING" not in run.output
+    assert kube.versions() == before
+
+    cluster.machines["w2"].daemons[4].stop()
+    assert "w1: The session with w2 (192.0.2.3) is not established" in said(gate(inventory, "w1").ok())
+    strict = {"calico_bgp_check_wait_for": "all", "calico_bgp_check_timeout": 2}
+    (failure,) = gate(inventory, "w1", **strict).find(status="failed")
+    assert failure.result["error_kind"] == "timeout"
+    assert "name: w2 and unset: [ipv4_address, ipv6_address]" in failure.result["msg"]
+    assert "BGP was not ready on w1" in said(gate(inventory, "w1", "--check", **strict).ok())
+
+
+def test_a_dead_datastore_leaves_birds_word_and_a_warning(cluster):
+    inventory = cluster.boot("cp", "w1").inventory()
+    refused = cluster.store.connection_via(closed_url())
+    run = gate(inventory, "w1", "-e", "_calico_bgp_check_round=2", calico_connection=refused).ok()
+    assert "The sessions of w1 were not compared with the expected ones" in said(run)
+
+
+def test_a_long_wait_follows_the_datastore(cluster, front_for):
+    cluster.boot("cp", "w1", "w2").store.put(node("gone", 9))
+    front = front_for(cluster.store)
+    options = {"calico_connection": front.connection, "calico_bgp_check_wait_for": "all"}
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(gate, cluster.inventory(), "w1", "-e", "_calico_bgp_check_round=2", **options)
+        wait_until(lambda: len(front.requests) > 10 or running.done(), "a third read")
+        cluster.store.delete("Node", "gone")
+        run = running.result().ok(changed=False)
+
+    looks = run.find("BIRD's sessions")
+    assert "gone (192.0.2.9)" in looks[0].result["msg"]
+    assert [item["peer_node"] for item in looks[-1].result["sessions"]] == ["cp", "w2"]
+
+
+def test_it_gives_up_after_its_timeout(cluster):
+    inventory = cluster.boot("cp", "w1").inventory()
+    cluster.machines["w1"].daemons[4].stop()
+
+    run = gate(inventory, "w1", "-e", "_calico_bgp_check_round=1", calico_bgp_check_timeout=3)
+
+    assert len(run.find("BIRD's sessions")) == 3
+    (failure,) = run.find(status="failed")
+    assert "nothing listens" in failure.result["msg"]

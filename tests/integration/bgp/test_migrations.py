@@ -1,0 +1,78 @@
+"""The migration playbooks when something is in the way. molecule/migration has the whole journey."""
+
+import pytest
+
+from lab import ROOT, run_playbook
+from lab.inventories import cluster_of, stored_mesh
+
+THERE = ROOT / "playbooks/migrate_to_route_reflectors.yml"
+REFLECTORS = {"rr1": {"cluster_id": "1.0.0.1"}, "rr2": {"cluster_id": "1.0.0.2"}}
+
+
+def failure_of(run):
+    assert run.returncode != 0
+    return " ".join(task.result["msg"] for task in run.find(status="failed"))
+
+
+def steps_of(run):
+    return [task.name.partition("Step: ")[2] for task in run.find("Step: ", status="changed")]
+
+
+def reflectors_in(store):
+    return [name for name in store.names("Node") if "routeReflectorClusterID" in store.get("Node", name)["spec"]["bgp"]]
+
+
+@pytest.mark.parametrize(
+    ("variables", "args", "words"),
+    [
+        ({"calico_peering_catch_all": False}, [], "isolated_node"),
+        ({}, ["--limit=cp1,rr1"], "leaves out w1"),
+        ({"calico_migration_ignore_peers": ["rr1"], "calico_network_backend": "vxlan"}, [], "2 problems"),
+    ],
+)
+def test_a_refusal_comes_before_any_write(etcd, tmp_path, variables, args, words):
+    inventory, before = cluster_of("b", etcd, tmp_path), etcd.versions()
+    run = run_playbook(THERE, inventory, extra_vars={"ansible_become": False, **variables}, args=args)
+    assert words in failure_of(run)
+    assert etcd.versions() == before
+
+
+def test_it_shows_its_plan_stops_at_a_failure_and_resumes(cluster_on, kube):
+    cluster = cluster_on(kube).boot("cp", "rr1", "rr2")
+    inventory, before = cluster.inventory(REFLECTORS, calico_migration_pause=0), kube.versions()
+
+    (shown,) = run_playbook(THERE, inventory, args=["--check"]).ok(changed=True).find("Show the plan")
+    plan = shown.result["msg"]
+    assert plan[1:] == ["Make rr1 a route reflector", "Make rr2 a route reflector", "Turn the mesh off"]
+    assert kube.versions() == before
+
+    cluster.machines["cp"].follows_datastore = False
+    impatient = {"calico_migration_timeout": 4}
+    run = run_playbook(THERE, inventory, extra_vars=impatient)
+    assert "BGP was not ready on cp" in failure_of(run)
+    assert steps_of(run) == plan[:2]
+    assert (reflectors_in(kube), stored_mesh(kube)) == (["rr1"], None)
+
+    stopped = kube.versions()
+    assert "BGP was not ready on cp" in failure_of(run_playbook(THERE, inventory, extra_vars=impatient))
+    assert kube.versions() == stopped
+
+    cluster.machines["cp"].follows_datastore = True
+    cluster.render()
+    assert steps_of(run_playbook(THERE, inventory).ok()) == plan[2:]
+    assert (reflectors_in(kube), stored_mesh(kube)) == (["rr1", "rr2"], False)
+    cluster.wait_for_routes()
+
+
+def test_a_node_that_is_down_stops_it_unless_it_is_named(cluster):
+    inventory = cluster.boot("cp", "rr1", "w1").inventory({"rr1": REFLECTORS["rr1"]}, calico_migration_pause=0)
+    cluster.remove("w1")
+    before = cluster.store.versions()
+
+    assert "w1 (192.0.2.3)" in failure_of(run_playbook(THERE, inventory, extra_vars={"calico_migration_timeout": 1}))
+    assert cluster.store.versions() == before
+
+    run = run_playbook(THERE, inventory, extra_vars={"calico_migration_ignore_peers": ["w1"]}).ok(changed=True)
+    assert "rr1 is the only route reflector" in " ".join(run.output.split())
+    assert stored_mesh(cluster.store) is False
+    cluster.wait_for_routes()
