@@ -65,7 +65,8 @@ void check_annotations_size(const Json& annotations, Problems& problems) {
     size += annotation.key().size() + text_at(annotation.value(), {}).size();
   }
   if (size > most_annotation_bytes) {
-    problems.add("metadata.annotations", fmt::format("holds {} bytes, and must hold at most {}", size, most_annotation_bytes));
+    problems.add("metadata.annotations",
+                 fmt::format("holds {} bytes, and must hold at most {}", size, most_annotation_bytes));
   }
 }
 
@@ -148,6 +149,12 @@ void follow_release(Change& change, std::optional<int> release, const std::optio
     // It looks like the work of such a calicoctl, whose defaults are no reason to write.
     change.schema_defaults = stored_schema_defaults(kind, *current);
   }
+}
+
+Strings problems_in_release(const Change& change, const Json& desired, int release) {
+  Problems problems(change.ref.label());
+  check_members(spec_fields(change.ref.kind->name), dig(desired, {"spec"}), "spec", Extent::whole, release, problems);
+  return problems.lines();
 }
 
 bool suits_every_release(const Change& change, const Json& desired) {

@@ -58,6 +58,9 @@ void follow_release(Change& change, std::optional<int> release, const std::optio
 /// Whether every release accepts `desired`. If not, only the server can say what becomes of it.
 bool suits_every_release(const Change& change, const Json& desired);
 
+/// The values in `desired` that `release` refuses. Some of its rules are in no CRD, so the API server can't say.
+Strings problems_in_release(const Change& change, const Json& desired, int release);
+
 /// Why a new IPPool doesn't fit beside the other pools (v3 resources) and the CIDRs of the IPAM blocks.
 Strings problems_with_new_pool(const Json& pool, const std::vector<Json>& other_pools, const Strings& block_cidrs);
 

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/limits.hpp"
+#include "calico/address.hpp"
 #include "calico/change.hpp"
 #include "calico/coerce.hpp"
 #include "calico/normalise.hpp"
@@ -68,6 +69,11 @@ void check_document(const Ref& ref, State state, Json document, Problems& proble
   const auto fields = document_fields(spec_fields(ref.kind->name), state);
   if (ref.kind->name == "Node" && dig(document, {"spec", "bgp", "routeReflectorClusterID"}) == "") {
     problems.bad_value("spec.bgp.routeReflectorClusterID", "", "must be an IPv4 address. To remove it, give null");
+  }
+  // Calico takes the address for IPv4 and the length for IPv6, and so finds the pool too small.
+  const std::string& cidr = text_at(document, {"spec", "cidr"});
+  if (const auto network = parse_network(cidr); network && network->address.family == 4 && contains(cidr, ":")) {
+    problems.bad_value("spec.cidr", cidr, "must be written as the IPv4 network that it is, " + network->text());
   }
   normalise_members(fields, document, Addresses::as_typed);
   if (const Json& in_namespace = dig(document, {"metadata", "namespace"}); !in_namespace.is_null()) {

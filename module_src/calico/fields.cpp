@@ -117,7 +117,8 @@ constexpr std::array filter_operation{
     object("setPriority", set_priority),
 };
 
-constexpr auto filter_rule(TextRule network, TextRule cidr, std::size_t longest_cidr, std::span<const Field> prefix_length) {
+constexpr auto filter_rule(TextRule network, TextRule cidr, std::size_t longest_cidr,
+                           std::span<const Field> prefix_length) {
   return std::array{
       choice("action", "Accept Reject").required(),
       address("cidr", network).until(31),
@@ -159,7 +160,8 @@ constexpr std::array ip_pool{
     boolean("disableBGPExport").omit_zero(),
     text("nodeSelector", text_rule::pool_selector),
     text("namespaceSelector", text_rule::pool_selector).since(28),
-    choice("allowedUses", pool_uses).set(),
+    choice("allowedUses", pool_uses).set().until(31),
+    choice("allowedUses", pool_uses).set().items(0, 10).since(32),
     choice("assignmentMode", "Automatic Manual").keep_zero().since(28),
 };
 

@@ -4,6 +4,8 @@
 #include <cctype>
 #include <charconv>
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "calico/scalars.hpp"
 
@@ -18,7 +20,7 @@ class RegexpChecker {
     while (!rest_.empty() && error_.empty()) {
       step();
     }
-    return error_.empty() && open_groups_ > 0 ? "a '(' is not closed" : error_;
+    return error_.empty() && group_copies_.size() > 1 ? "a '(' is not closed" : error_;
   }
 
  private:
@@ -61,7 +63,10 @@ class RegexpChecker {
       require(last_ != Last::repetition, "a repetition is repeated");
       take("?");
       last_ = Last::repetition;
-    } else if (take("(")) {
+      return;
+    }
+    group_copies_.back() = std::max(group_copies_.back(), std::exchange(operand_copies_, 1));
+    if (take("(")) {
       open_group();
     } else if (take("|")) {
       last_ = Last::nothing;
@@ -71,9 +76,15 @@ class RegexpChecker {
     }
   }
 
+  /// Go limits the product of the counts around any one operand.
+  void multiply_operand(std::uint64_t count) {
+    operand_copies_ *= count;
+    require(operand_copies_ <= 1000, "nested repeat counts multiply to more than 1000");
+  }
+
   void operand() {
     if (take(")")) {
-      require(open_groups_-- > 0, "a ')' closes nothing");
+      close_group();
     } else if (take("[")) {
       character_class();
     } else if (take("\\Q")) {
@@ -99,6 +110,7 @@ class RegexpChecker {
     const auto least = parse_decimal(bounds.front(), 1000);
     const auto most = bounds.back().empty() ? least : parse_decimal(bounds.back(), 1000);
     require(least && most && *least <= *most, "a repeat count is above 1000 or runs backwards");
+    multiply_operand(bounds.back().empty() ? std::max<std::uint64_t>(most.value_or(1), 1) : most.value_or(1));
     rest_.remove_prefix(end + 1);
     return true;
   }
@@ -118,8 +130,16 @@ class RegexpChecker {
       }
       require(take(":"), "look-ahead is not supported, and the flags are i, m, s and U");
     }
-    ++open_groups_;
+    group_copies_.push_back(1);
     last_ = Last::nothing;
+  }
+
+  void close_group() {
+    require(group_copies_.size() > 1, "a ')' closes nothing");
+    if (group_copies_.size() > 1) {
+      operand_copies_ = group_copies_.back();
+      group_copies_.pop_back();
+    }
   }
 
   bool take_flags() {
@@ -184,7 +204,8 @@ class RegexpChecker {
       return no_code;
     }
     if (take_one_of("pP")) {
-      require(take("{") ? take_until("}").has_value() : take_one_of("CLMNPSZ"), "a Unicode class is unknown");
+      require(take("{") ? take_unicode_category() : take_one_of("CLMNPSZ"),
+              "a Unicode class must be a general category, such as L or Nd");
       return no_code;
     }
     if (take("x")) {
@@ -196,6 +217,15 @@ class RegexpChecker {
     const auto octal = rest_.substr(0, std::min<std::size_t>(rest_.find_first_not_of("01234567"), 3));
     rest_.remove_prefix(octal.size());
     return character_code(octal, 8, octal.starts_with('0') ? 1 : 2);
+  }
+
+  /// Go knows the scripts too, but which ones depends on the release that Calico was built with.
+  bool take_unicode_category() {
+    take("^");
+    const auto known = split_fields(
+        "Any C Cc Cf Co Cs L Ll Lm Lo Lt Lu M Mc Me Mn N Nd Nl No P Pc Pd Pe Pf Pi Po Ps S Sc Sk Sm So Z Zl Zp Zs",
+        ' ');
+    return std::find(known.begin(), known.end(), take_until("}")) != known.end();
   }
 
   int character_code(std::string_view digits, int base, std::size_t fewest_digits) {
@@ -210,7 +240,9 @@ class RegexpChecker {
   std::string_view rest_;
   std::string_view error_;
   Last last_ = Last::nothing;
-  long open_groups_ = 0;
+  /// How often counts repeat the most repeated part: of the last operand, and of the pattern and each open group.
+  std::uint64_t operand_copies_ = 1;
+  std::vector<std::uint64_t> group_copies_{1};
 };
 
 }  // namespace

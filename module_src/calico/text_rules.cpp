@@ -231,4 +231,8 @@ std::string port_range_or_name(std::string_view text) {
   return named ? "" : port_range(text);
 }
 
+std::string crashes_calico(std::string_view /*text*/) {
+  return "must not be set: this release's validator crashes on the field, and calicoctl with it";
+}
+
 }  // namespace tortie::text_rule

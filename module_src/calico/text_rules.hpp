@@ -64,5 +64,8 @@ std::string openstack_region(std::string_view text);
 std::string port_range(std::string_view text);
 std::string port_range_or_name(std::string_view text);
 
+/// For a number that Calico's validator takes for a list of CIDRs, whatever its value.
+std::string crashes_calico(std::string_view text);
+
 }  // namespace text_rule
 }  // namespace tortie

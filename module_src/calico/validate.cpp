@@ -22,7 +22,7 @@ bool integer_within(const Json& value, int64_t min, int64_t max) {
 
 std::string integer_rule(const Field& field, const Json& value) {
   if (integer_within(value, field.min, field.max)) {
-    return "";
+    return field.rule != nullptr ? field.rule(to_text(value)) : "";
   }
   if (field.max < INT64_MAX) {
     return fmt::format("must be an integer between {} and {}", field.min, field.max);
@@ -48,7 +48,8 @@ std::string string_rule(const Field& field, const Json& value) {
     return value.is_number_float() ? "must be a string: put it in quotes" : "must be a string";
   }
   const auto& text = value.get_ref<const std::string&>();
-  if (text.size() > field.max_length) {
+  const auto begins_character = [](unsigned char byte) { return (byte & 0xC0U) != 0x80; };
+  if (static_cast<size_t>(std::ranges::count_if(text, begins_character)) > field.max_length) {
     return fmt::format("must be at most {} characters long", field.max_length);
   }
   if (text.empty() && field.zero == ZeroValue::implied) {

@@ -68,6 +68,13 @@ Step Batch::plan(const Change& change, const std::optional<Stored>& current, Str
   return {current ? Action::updated : Action::created, before, std::move(after)};
 }
 
+std::optional<int> Batch::release() {
+  if (!release_) {
+    release_.emplace(read_release(store_));
+  }
+  return *release_;
+}
+
 /// Only where the releases differ: everything else costs no extra request.
 void Batch::ask_server(Item& item, Mode mode, Strings& problems) {
   const Ref& ref = item.change.ref;
@@ -75,6 +82,14 @@ void Batch::ask_server(Item& item, Mode mode, Strings& problems) {
   const bool portable = suits_every_release(item.change, desired);
   if (portable && has_defaulted_fields(*ref.kind, desired)) {
     return;
+  }
+  if (!portable && !item.change.release && item.change.unknown_fields == UnknownFields::refuse) {
+    const std::optional<int> running = release();
+    if (const Strings found = running ? problems_in_release(item.change, desired, *running) : Strings();
+        !found.empty()) {
+      add_problems(problems, found);
+      return;
+    }
   }
   try {
     const Rehearsal rehearsal = rehearse_write(store_, ref, item.stored, desired, deadline_);

@@ -16,6 +16,8 @@ class Batch {
 
   Batch(Datastore& store, Deadline deadline, Journal& journal);
 
+  /// The cluster's minor release, if it is known. It is read once.
+  std::optional<int> release();
   /// `current` is the object as just read. Nothing is written yet.
   void add(Change change, std::optional<Stored> current);
   /// Plans every change, and gives all that Calico or the server would refuse. Writes nothing.
@@ -42,6 +44,7 @@ class Batch {
   Deadline deadline_;
   Journal& journal_;
   std::vector<Item> items_;
+  std::optional<std::optional<int>> release_;
   /// Problems that are the server's own, such as an admission policy's, and not Calico's.
   size_t rejections_ = 0;
 };

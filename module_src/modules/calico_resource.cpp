@@ -4,7 +4,6 @@
 
 #include "calico/problems.hpp"
 #include "calico/resource.hpp"
-#include "datastore/cluster_schema.hpp"
 #include "datastore/nodes.hpp"
 #include "modules/module.hpp"
 #include "modules/resource_tasks.hpp"
@@ -64,7 +63,6 @@ std::optional<Stored> read_for_change(Datastore& store, const Ref& ref) {
 /// Takes the changes out of `definitions`. One for a Node that we would have to create joins its problems.
 Batch read_batch(Task& task, Datastore& store, const Deadline& deadline, Definitions& definitions) {
   const bool needs_release = task.connection().type == DatastoreType::etcdv3;
-  std::optional<std::optional<int>> release;
   bool suggested = false;
   Batch batch(store, deadline, task.journal);
   for (Change& change : std::exchange(definitions.changes, {})) {
@@ -79,10 +77,7 @@ Batch read_batch(Task& task, Datastore& store, const Deadline& deadline, Definit
       continue;
     }
     if (needs_release && change.state != State::absent && !is_node) {
-      if (!release) {
-        release.emplace(read_release(store));
-      }
-      follow_release(change, *release, current ? std::optional(current->resource) : std::nullopt);
+      follow_release(change, batch.release(), current ? std::optional(current->resource) : std::nullopt);
     }
     change.missing_filters = task.flag("allow_missing_filters") ? MissingFilters::warn : MissingFilters::refuse;
     batch.add(std::move(change), std::move(current));

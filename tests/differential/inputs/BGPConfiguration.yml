@@ -9,7 +9,10 @@
   usual: [None, NodeIP]
 - fields: serviceLoadBalancerAggregation programClusterRoutes
   usual: [Enabled, Disabled]
-- fields: bindMode serviceLoadBalancerAggregation programClusterRoutes
+- fields: serviceLoadBalancerAggregation programClusterRoutes
+  odd: ["", Other]
+- fields: bindMode
+  differs: Values that mean nothing
   odd: ["", Other]
 - fields: ignoredInterfaces
   usual: [[eth0], [tap*, br-1.2_3]]
@@ -30,7 +33,11 @@
 - fields: prefixAdvertisements[].communities
   with: *advertised
   usual: [["65535:65535", "0:0"], ["4294967295:1:2"]]
-  odd: [[], null, ["65536:1"], ["4294967296:1:2"], ["1:2:3:4"], ["01:02"], ["1"], ["1:"], ["-1:1"], [undefined], [""], "1:2"]
+  odd: [null, ["65536:1"], ["4294967296:1:2"], ["1:2:3:4"], ["01:02"], ["1"], ["1:"], ["-1:1"], [undefined], [""], "1:2"]
+- fields: prefixAdvertisements[].communities
+  with: *advertised
+  differs: Values that mean nothing
+  odd: [[]]
 - fields: communities
   with: *advertised
   usual: [[{name: blue, value: "65000:2"}], [{name: a.b, value: "1:2:3"}, {name: c, value: "1:2"}]]

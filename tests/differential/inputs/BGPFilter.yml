@@ -42,7 +42,7 @@
 - under: *two
   fields: source peerType
   with: *accept
-  odd: ["", iBGP, ibgp, LocalPeers]
+  odd: [iBGP, ibgp, LocalPeers]
 - under: *two
   fields: interface
   with: *accept
@@ -51,7 +51,7 @@
 - under: *two
   fields: priority operations[].setPriority.value
   with: *accept
-  odd: [0, 2147483646, 2147483647, null]
+  odd: [0, 2147483646, 2147483647]
 - under: *two
   fields: communities.values[] operations[].addCommunity.value
   with: *accept
@@ -63,12 +63,11 @@
 - under: *two
   fields: asPathPrefix operations[].prependASPath.prefix
   with: *accept
-  odd: [[], [0], [4294967295], [4294967296], [banana], [1, 2, 3, 4, 5, 6, 7, 8, 9, 10], [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11], 1]
+  odd: [[0], [4294967295], [4294967296], [banana], [1, 2, 3, 4, 5, 6, 7, 8, 9, 10], [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11], 1]
 - under: *two
   fields: operations
   with: *accept
   odd:
-    - []
     - [{}]
     - [{addCommunity: {}}]
     - [{prependASPath: {}}]
@@ -76,9 +75,18 @@
     - [{addCommunity: null, setPriority: {value: 1}}]
     - [&op {setPriority: {value: 1}}, *op, *op, *op, *op, *op, *op, *op, *op, *op]
     - [*op, *op, *op, *op, *op, *op, *op, *op, *op, *op, *op]
+- under: *two
+  fields: .
+  with: *accept
+  odd: [{source: ""}, {operations: [{prependASPath: {prefix: []}}]}, {operations: [{setPriority: {value: null}}]}]
+- under: *two
+  fields: .
+  with: *accept
+  differs: Empty field of another release
+  odd: [{peerType: ""}, {priority: null}, {asPathPrefix: []}, {action: Reject, operations: []}]
 - fields: .
   odd: [{}, {exportV4: []}, {exportV4: [{}]}, {exportV4: [null]}, {exportV4: {action: Accept}}, {export: []},
-        {exportV4: [{action: Reject, operations: []}]}, {exportV4: [*accept, *accept]}, {importV4: [*match4, {action: Reject}]}]
+        {exportV4: [*accept, *accept]}, {importV4: [*match4, {action: Reject}]}]
 - fields: .
   stored: {spec: {exportV4: [*match4, {action: Reject}], importV6: [*match6]}}
   odd: &updates [{exportV4: [*accept]}, {importV6: null}]

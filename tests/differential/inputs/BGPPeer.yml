@@ -60,7 +60,7 @@
   odd: ["", "2001:db8::1", 198.51.100.0/24, "198.51.100.1:179", "::ffff:198.51.100.1", banana]
 - fields: filters
   usual: [[filter-a], [filter-b, filter-a]]
-  odd: [[], [filter-a, filter-a], [Filter], [""], [null], filter-a]
+  odd: [[], [filter-a, filter-a], [absent], [Filter], [""], [null], filter-a]
 - fields: .
   odd:
     - {}
@@ -96,9 +96,6 @@
   stored: {spec: {peerIP: 192.0.2.1, asNumber: 65001, filters: [filter-a], password: {secretKeyRef: {name: bgp, key: a}}}}
   patch: true
   odd: *updates
-- fields: filters
-  differs: Missing filter
-  odd: [[absent]]
 - fields: .
   differs: Text for a number or a boolean
   odd: [{ttlSecurity: "2"}, {keepOriginalNextHop: "true"}, {keepOriginalNextHop: "no"}, {keepOriginalNextHop: 1}, {maxRestartTime: 0}]
@@ -118,7 +115,11 @@
         {a: [b]}, [a], a]
 - under: metadata
   fields: annotations
-  odd: [{a: <200000 x b>}, {a: <262144 x b>}]
+  odd: [{a: <100000 x b>}, {a: <262144 x b>}]
+- under: metadata
+  fields: annotations
+  differs: Large annotations
+  odd: [{a: <200000 x b>}]
 - under: metadata
   fields: .
   odd: [{namespace: default}, {namespace: ""}, {uid: 5e1f0c52-0000-4000-8000-000000000001}, {resourceVersion: "17"},

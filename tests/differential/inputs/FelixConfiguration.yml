@@ -19,7 +19,8 @@
   usual: [0]
   odd: [-1, 4294967296]
 - fields: vxlanVNI
-  odd: [9223372036854775807, 9223372036854775808, 1.5, many]
+  odd: [9007199254740992, 9223372036854775808, 1.5, many]
+- {fields: vxlanVNI, differs: The largest integer, odd: [9223372036854775807]}
 - fields: bpfExtToServiceConnmark iptablesMarkMask nftablesMarkMask
   usual: [0, 4294901760]
   odd: [-1, 4294967295, 4294967296, "0xffff0000"]
@@ -82,7 +83,8 @@
 - {fields: chainInsertMode, usual: [Insert, Append], odd: ["", append, Other]}
 - {fields: defaultEndpointToHostAction, usual: [Drop, Accept, Return], odd: ["", RETURN]}
 - {fields: flowLogsPolicyEvaluationMode, usual: [None, Continuous], odd: ["", none]}
-- {fields: iptablesBackend, usual: [Legacy, NFT, Auto], odd: ["", nft]}
+- {fields: iptablesBackend, usual: [Legacy, NFT, Auto], odd: [nft]}
+- {fields: iptablesBackend, differs: Values that mean nothing, odd: [""]}
 - {fields: iptablesFilterDenyAction nftablesFilterDenyAction, usual: [Drop, Reject], odd: ["", DROP]}
 - {fields: natOutgoingExclusions, usual: [IPPoolsOnly, IPPoolsAndHostIPs], odd: ["", Other]}
 - {fields: nftablesMode, usual: [Disabled, Enabled, Auto], odd: ["", auto]}
@@ -107,10 +109,12 @@
 # Text
 - fields: >-
     bpfCTLBLogFilter cgroupV2Path dataplaneDriver debugHost debugMemoryProfilePath endpointStatusPathPrefix flowLogsGoldmaneServer
-    healthHost interfaceExclude interfacePrefix iptablesLockFilePath logFilePath metadataAddr policySyncPathPrefix
+    healthHost interfaceExclude interfacePrefix logFilePath metadataAddr policySyncPathPrefix
     prometheusMetricsCAFile prometheusMetricsCertFile prometheusMetricsKeyFile
   usual: ["any (text"]
   odd: [""]
+- {fields: iptablesLockFilePath, usual: [/run/lock]}
+- {fields: iptablesLockFilePath, differs: Empty field of another release, odd: [""]}
 - fields: metadataAddr
   odd: [17, true, [a]]
 - fields: bpfDataIfacePattern bpfDisableGROForIfaces bpfL3IfacePattern logDebugFilenameRegex mtuIfacePattern
@@ -119,8 +123,10 @@
 - fields: mtuIfacePattern
   odd: ["*", "a**", "a*?", "a+*", "a{2}{3}", "a{1000}", "a{1001}", "a{2,1}", "a{,2}", "{", "(a{100}){100}", "a)", "()", "a|", "[", "[]", "[]]",
         "[^]]", "[z-a]", "[a-]", "[[:alpha:]]", "[[:banana:]]", '[\d-z]', '[a-\d]', "(?i)a", "(?i:a)", "(?x)a", "(?-)a", "(?=a)", "(?<!a)",
-        "(?P<n>a)", "(?<n>a)", "(?P<>a)", "(?P<n>a)(?P<n>b)", '(a)\1', '\0', '\12', '\8', '\x4', '\x41', '\x{110000}', '\pL', '\p{Greek}',
-        '\p{Banana}', '\Q(\E', '\A\b\z', '\Z', '\h', '\_', '\', "^*", "(?i)*", é+]
+        "(?P<n>a)", "(?<n>a)", "(?P<>a)", "(?P<n>a)(?P<n>b)", '(a)\1', '\0', '\12', '\8', '\x4', '\x41', '\x{110000}', '\pL', '\p{^Nd}',
+        '\p{Banana}', '\Q(\E', '\A\b\z', '\Z', '\h', '\_', '\', "^*", "(?i)*", é+,
+        "(a{100}){10}", "(a{100}|b){11}", "(a{100}b){0}c{100}", "((a{10})*b){101}", "(a{100}){0,}", "(a{100}){11,}", "a{100}(b){100}"]
+- {fields: mtuIfacePattern, differs: Unicode scripts, odd: ['\p{Greek}']}
 - fields: deviceRouteSourceAddress natOutgoingAddress
   usual: [192.0.2.1]
   odd: ["", "2001:db8::1", 192.0.2.1/32, "::ffff:192.0.2.1"]
@@ -147,7 +153,8 @@
   odd: [[], [1, 2, 3, 4, 5, 6, 7], [1, 2, 3, 4, 5, 6, 7, 8]]
 - fields: bpfDSROptoutCIDRs bpfExcludeCIDRsFromNAT externalNodesList
   usual: [[192.0.2.0/24, 198.51.100.1]]
-  odd: [[], [192.0.2.1/24], ["2001:db8::/32"], [""], 192.0.2.0/24]
+  odd: [[], [192.0.2.1/24], ["2001:db8::/32"], [banana], 192.0.2.0/24]
+- {fields: bpfDSROptoutCIDRs bpfExcludeCIDRsFromNAT, differs: Values that mean nothing, odd: [[""]]}
 - {fields: bpfForceTrackPacketsFromIfaces, usual: [[docker+, "a:b"]], odd: [[], ["*"], [<16 x a>]]}
 - {fields: bpfLogFilters, usual: [{all: tcp port 80, eth0: ""}], odd: [{}, {a b: c}, {"*": c}, [a]]}
 - {fields: bpfConntrackTimeouts, odd: [{}, {other: 1s}]}

@@ -66,7 +66,7 @@
   patch: true
   odd: [{disabled: true}, {natOutgoing: false}, {ipipMode: Always}, {ipipMode: Always, vxlanMode: null}, {blockSize: null}, {cidr: null}]
 - fields: allowedUses
-  stored: {spec: {cidr: 172.26.0.0/16, blockSize: 26, allowedUses: [LoadBalancer]}}
+  stored: {spec: {cidr: 172.26.0.0/16, blockSize: 26, allowedUses: [LoadBalancer], natOutgoing: true}}
   with: {cidr: 172.26.0.0/16}
   odd: [[LoadBalancer], [Workload], []]
 - fields: disabled
@@ -86,3 +86,7 @@
   with: *own
   differs: Text for a number or a boolean
   odd: [{blockSize: "26", natOutgoing: "True"}]
+- fields: .
+  stored: {spec: {cidr: 172.30.0.0/16, blockSize: 26}}
+  differs: No needless write
+  odd: [{cidr: 172.30.0.0/16}]
