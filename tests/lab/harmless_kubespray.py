@@ -1,5 +1,6 @@
 """Copies of a real Kubespray that can be listed, or run without changing this machine."""
 
+import math
 import re
 import shutil
 from collections.abc import Iterator
@@ -54,7 +55,7 @@ def harmless_copy(source: Path, folder: Path) -> Path:
     """The real plays, role graph, defaults and call sites. The Calico role keeps its logic and calicoctl calls."""
     tree = folder / "kubespray"
     for part in ("playbooks", "roles"):
-        shutil.copytree(source / part, tree / part, ignore=shutil.ignore_patterns("molecule", "library", "*_plugins"))
+        shutil.copytree(source / part, tree / part, ignore=shutil.ignore_patterns("molecule", "library", "*.py"))
     for path in source.glob("*.yml"):
         if "import_playbook" in path.read_text():
             shutil.copy(path, tree)
@@ -71,7 +72,8 @@ def _read(path: Path) -> list[Json]:
 
 
 def _write(path: Path, document: list[Json]) -> None:
-    path.write_text(yaml.safe_dump(document, sort_keys=False))
+    # No folded lines: the override searches the text of install.yml.
+    path.write_text(yaml.safe_dump(document, sort_keys=False, width=math.inf))
 
 
 def _task_files(tree: Path) -> list[Path]:

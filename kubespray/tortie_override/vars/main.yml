@@ -36,18 +36,19 @@ _tortie_layout_problems: >-
   {%- endif -%}
   {{ problems }}
 
-# Static imports evaluate this while the playbook is read, so an unknown layout stops it before the first task.
-_tortie_roles: >-
+_tortie_refusal: >-
   {%- if not _tortie_found -%}
-  {{ undef(hint="Tortie's override finds no Kubespray on the roles path. Run from Kubespray's folder with "
-                ~ "ANSIBLE_ROLES_PATH=TORTIE/kubespray:roles.") }}
+  Tortie's override finds no Kubespray on the roles path. Run from Kubespray's folder with
+  ANSIBLE_ROLES_PATH=TORTIE/kubespray:roles.
+  {%- elif _tortie_layout_problems -%}
+  Tortie's override does not know the layout of the Kubespray in {{ _tortie_found }}:
+  {{ _tortie_layout_problems | join('; ') }}. It knows v2.24 to v2.31. Upgrade Tortie, or take it off
+  ANSIBLE_ROLES_PATH to run stock Kubespray.
   {%- endif -%}
-  {%- set problems = _tortie_layout_problems -%}
-  {%- if problems -%}
-  {{ undef(hint="Tortie's override does not know the layout of the Kubespray in " ~ _tortie_found ~ ": " ~ problems | join('; ')
-                ~ ". It knows v2.24 to v2.31. Upgrade Tortie, or take it off ANSIBLE_ROLES_PATH to run stock Kubespray.") }}
-  {%- endif -%}
-  {{ _tortie_found }}
+
+# Static imports evaluate this while the playbook is read, so an unknown layout stops it before the first task.
+# It is one line because Ansible prints it before the message.
+_tortie_roles: "{{ undef(hint=_tortie_refusal) if _tortie_refusal else _tortie_found }}"
 
 _tortie_peer_with_reflectors: "{{ calico_peering_with_reflectors | default(_calico_peer_with_reflectors) | bool }}"
 _tortie_has_reflectors: "{{ _tortie_peer_with_reflectors | bool and _calico_reflector_hosts | length > 0 }}"
