@@ -20,7 +20,7 @@ def test_the_tarball_runs_the_main_job(release, datastore, tarball, tmp_path, re
     result = assert_main_job_runs(
         partial(collection.play, release=release), request.getfixturevalue(datastore), tmp_path
     )
-    assert "[WARNING]" not in result.output
+    assert result.output.count("[WARNING]") == result.output.count("[WARNING]: This cluster is live on the") > 0
     assert "[DEPRECATION WARNING]" not in result.output
 
 

@@ -130,7 +130,9 @@ class Run:
         playbook = lab.folder / "playbook.yml"
         text = yaml.safe_dump(self._plays()).replace("VAULTED", "!vault " + json.dumps(vaulted))
         playbook.write_text(text.replace("UNQUOTED_DATE", "2026-01-31"))
-        self.result = collection.play(playbook, self._inventory(), release=release, args=["-vvvv", "-f12", *vault]).ok()
+        self.result = collection.play(
+            playbook, self._inventory(), release=release, args=["-vvvv", "-f12", *vault], env={"TORTIE_CACHE": ""}
+        ).ok()
 
     def _inventory(self):
         def host(user, **variables):
