@@ -7,7 +7,7 @@ import yaml
 
 from .client import Json
 from .kubespray_host import empty_host, lay_out
-from .store import Store
+from .store import Store, resource
 from .tools import ROOT
 
 FOLDER = ROOT / "tests/inventories"
@@ -33,6 +33,9 @@ def cluster_of(letter: str, store: Store, root: Path, *, calico_installed: bool 
         variables.update(lay_out(store, root / host, host, calico_installed=calico_installed))
         if host != "cp1":
             (root / host / "kubernetes/admin.conf").unlink(missing_ok=True)
+    # Kubespray creates no filters, and calicoctl refuses a peer whose filter is missing.
+    if '"filters"' in json.dumps(inventory):
+        store.put(resource("BGPFilter", "f1"))
     return inventory
 
 

@@ -128,8 +128,9 @@ def test_the_first_run_on_a_stock_cluster_changes_nothing(harmless, program, etc
     assert reached(stock, "Calico-rr | Set label") == ["rr1", "rr2"]
     versions, settings = etcd.versions(), etcd.get("BGPConfiguration", "default")["spec"]
 
-    run = run_kubespray(harmless, playbook, inventory, program=program).ok(changed=False)
+    run = run_kubespray(harmless, playbook, inventory, program=program).ok()
 
+    assert [(task.name, task.host, task.result) for task in run.find(status="changed")] == []
     assert run.output.count(ANNOUNCEMENT) == 1
     assert etcd.get("BGPConfiguration", "default")["spec"] == settings
     moved = [key for key, version in etcd.versions().items() if versions.get(key) != version]
