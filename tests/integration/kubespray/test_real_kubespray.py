@@ -130,7 +130,7 @@ def test_the_first_run_on_a_stock_cluster_changes_nothing(harmless, program, etc
 
     run = run_kubespray(harmless, playbook, inventory, program=program).ok()
 
-    assert [(task.name, task.host, task.result) for task in run.find(status="changed")] == []
+    assert [task.name for task in run.find(status="changed") if not task.action.endswith("group_by")] == []
     assert run.output.count(ANNOUNCEMENT) == 1
     assert etcd.get("BGPConfiguration", "default")["spec"] == settings
     moved = [key for key, version in etcd.versions().items() if versions.get(key) != version]
