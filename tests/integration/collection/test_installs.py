@@ -1,6 +1,7 @@
 """Each way to install, on each release of Ansible."""
 
 import os
+import re
 import shutil
 import subprocess
 from functools import partial
@@ -21,7 +22,8 @@ def test_the_tarball_runs_the_main_job(release, datastore, tarball, tmp_path, re
         partial(collection.play, release=release), request.getfixturevalue(datastore), tmp_path
     )
     assert result.output.count("[WARNING]") == result.output.count("[WARNING]: This cluster is live on the") > 0
-    assert "[DEPRECATION WARNING]" not in result.output
+    # ansible-core 2.16 warns about the task that it writes itself to check a role's arguments.
+    assert not re.search(r"\[DEPRECATION WARNING\](?!: Using a mapping for `action`)", result.output)
 
 
 def test_the_roles_of_the_tarball_work_from_the_roles_path_without_pipelining(installed, etcd, tmp_path):
