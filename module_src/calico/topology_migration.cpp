@@ -231,6 +231,7 @@ Migration plan_mesh(const Resources& stored, const Strings& labels) {
         peers.push_back(peer.name);
       }
     }
+    std::ranges::sort(peers);
     steps.push_back(remove_peers(peers));
     return steps;
   });

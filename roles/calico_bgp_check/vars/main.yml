@@ -5,7 +5,7 @@ _calico_bgp_check_round: 10
 # Each wait is as long as all before it, and starts from a fresh read: peers come and go during an update.
 _calico_bgp_check_left: "{{ calico_bgp_check_timeout | float - _calico_bgp_check_spent | float }}"
 _calico_bgp_check_slice: >-
-  {{ [[_calico_bgp_check_spent | float, _calico_bgp_check_round] | max, _calico_bgp_check_left | float] | min }}
+  {{ [[_calico_bgp_check_spent | float, _calico_bgp_check_round | float] | max, _calico_bgp_check_left | float] | min }}
 
 # With etcd, only Kubernetes can tell that a Node is stale.
 _calico_bgp_check_kubeconfig: >-

@@ -7,7 +7,9 @@
   vars:
     calico_preflight_timeout: "{{ calico_doctor_timeout }}"
 
-- name: Compare the settings
+# A rescue would not do: when a run_once task fails, Ansible drops every other host.
+- name: Compare the settings and the peerings  # noqa: ignore-errors
+  ignore_errors: true
   block:
     - name: Work out the inventory's settings
       ansible.builtin.import_role:
@@ -24,20 +26,13 @@
       changed_when: false
       run_once: true
       delegate_to: "{{ _calico_control_plane }}"
+      when: "'definitions' in _calico_config_planned and not _calico_config_cluster.unknown"
       register: _calico_doctor_settings
-  rescue:
-    - name: Note why the settings can't be compared
-      ansible.builtin.set_fact:
-        _calico_doctor_settings: {problem: "{{ ansible_failed_result.msg }}"}
 
-- name: Compare the peerings
-  block:
     - name: Work out the inventory's peerings
       ansible.builtin.import_role:
         name: calico_peering
-        tasks_from: plan
+        tasks_from: read
         rolespec_validate: false
-  rescue:
-    - name: Note why the peerings can't be compared
-      ansible.builtin.set_fact:
-        calico_peering_plan: {problem: "{{ ansible_failed_result.msg }}"}
+      vars:
+        _calico_peering_steps: [peerings]

@@ -50,13 +50,16 @@ _calico_doctor_certificates: >-
   {{ entries or ([['ok', 'None is in use.']] if _calico_doctor_readable else _calico_doctor_unread) }}
 
 _calico_doctor_drift: >-
-  {%- set entries, settings, peerings = [], _calico_doctor_settings, calico_peering_plan -%}
+  {%- set entries, settings, peerings = [], _calico_doctor_settings, _calico_peering_planned -%}
   {%- for rule in _calico_preflight_broken if rule.check != 'version' -%}
   {%-   set _ = entries.append(['warning' if rule.check == 'advice' else 'error', rule.msg]) -%}
   {%- endfor -%}
-  {%- for what, result in [['settings', settings], ['peerings', peerings]] if 'problem' in result -%}
-  {%-   set _ = entries.append(['error', 'The ' ~ what ~ ' were not compared: ' ~ result.problem]) -%}
+  {%- for what, result in [['settings', _calico_config_planned], ['settings', settings], ['peerings', peerings]] if result is failed -%}
+  {%-   set _ = entries.append(['error', 'The ' ~ what ~ ' were not compared: ' ~ result.msg]) -%}
   {%- endfor -%}
+  {%- if settings is skipped and _calico_config_planned is not failed -%}
+  {%-   set _ = entries.append(['warning', 'The settings were not compared: --limit leaves out the first control plane host.']) -%}
+  {%- endif -%}
   {%- for outcome in settings.outcomes | default([]) if outcome.action != 'unchanged' -%}
   {%-   set _ = entries.append(['warning', outcome.kind ~ ' ' ~ outcome.name ~ (' does not exist' if outcome.action == 'created'
                               else ' differs from the inventory') ~ '. Run calico_config with --check --diff to see the change.']) -%}

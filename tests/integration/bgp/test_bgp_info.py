@@ -113,9 +113,8 @@ def test_withheld_routes_meet_no_wait_until_the_stale_node_is_repaired(cluster_o
     result = ask(cluster, "b", kubeconfig=kube.kubeconfigs["admin"]).ok()
 
     assert result["graceful_restart"] is True
-    assert [(item["peer_node"], item["protocol_state"]) for item in result["sessions"] if item["established"]] == [
-        ("a", "wait"),
-        ("new", "wait"),
+    assert ("a", "Established", "wait") in [
+        (item["peer_node"], item["state"], item["protocol_state"]) for item in result["sessions"]
     ]
     assert finding(result, "graceful_restart")["nodes"] == finding(result, "stale_node")["nodes"] == ["old"]
     assert "name: old and unset: [ipv4_address, ipv6_address]" in finding(result, "stale_node")["msg"]

@@ -25,7 +25,7 @@ def configure(inventory):
     run_playbook([{"hosts": "cp", "gather_facts": False, "roles": ["calico_config"]}], inventory).ok()
 
 
-def test_a_healthy_cluster_has_nothing_to_report(cluster_on, kube, tmp_path):
+def test_a_healthy_cluster_has_nothing_to_report(cluster_on, kube):
     inventory = cluster_on(kube).boot("cp", "w1").inventory()
     configure(inventory)
     before = kube.versions()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lab import ROOT, run_playbook
+from lab import ROOT, free_port, run_playbook
 from lab.inventories import cluster_of, stored_mesh
 
 THERE = ROOT / "playbooks/migrate_to_route_reflectors.yml"
@@ -47,7 +47,7 @@ def test_it_shows_its_plan_stops_at_a_failure_and_resumes(cluster_on, kube):
     assert kube.versions() == before
 
     cluster.machines["cp"].follows_datastore = False
-    impatient = {"calico_migration_timeout": 4}
+    impatient = {"calico_migration_timeout": 2}
     run = run_playbook(THERE, inventory, extra_vars=impatient)
     assert "BGP was not ready on cp" in failure_of(run)
     assert steps_of(run) == plan[:2]
@@ -66,12 +66,15 @@ def test_it_shows_its_plan_stops_at_a_failure_and_resumes(cluster_on, kube):
 
 def test_a_node_that_is_down_stops_it_unless_it_is_named(cluster):
     inventory = cluster.boot("cp", "rr1", "w1").inventory({"rr1": REFLECTORS["rr1"]}, calico_migration_pause=0)
-    cluster.remove("w1")
+    closed = {"ansible_connection": "ssh", "ansible_host": "127.0.0.1", "ansible_port": free_port()}
+    inventory["k8s_cluster"]["hosts"]["w1"] |= closed
     before = cluster.store.versions()
 
-    assert "w1 (192.0.2.3)" in failure_of(run_playbook(THERE, inventory, extra_vars={"calico_migration_timeout": 1}))
+    run = run_playbook(THERE, inventory)
+    assert [task.host for task in run.find(status="unreachable")] == ["w1"]
     assert cluster.store.versions() == before
 
+    cluster.remove("w1")
     run = run_playbook(THERE, inventory, extra_vars={"calico_migration_ignore_peers": ["w1"]}).ok(changed=True)
     assert "rr1 is the only route reflector" in " ".join(run.output.split())
     assert stored_mesh(cluster.store) is False

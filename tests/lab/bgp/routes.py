@@ -1,34 +1,36 @@
 """Samples every node's kernel routes, and keeps the times for which any was missing."""
 
+import json
 import threading
 import time
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Self
 
-from ..client import Json
 from .cluster import BgpCluster
 
 INTERVAL = 0.02
+_SAMPLES_PER_REPORT = 10
 
 
 @dataclass
 class Gap:
-    """`node` had no route to `origin`'s block, from the sample before `seconds` began until the sample after."""
+    """`node` had no route to `origin`'s block in so many `samples`. `seconds` runs from the one before to the one after."""
 
     node: str
     origin: str
-    seconds: float
+    seconds: float = 0
+    samples: int = 0
     open: bool = True
 
 
 class RouteWatch:
-    """A context manager."""
+    """A context manager. Other processes read the JSON file `report`."""
 
-    def __init__(self, cluster: BgpCluster) -> None:
-        self.gaps: list[Gap] = []
-        self.samples = 0
-        self.longest_interval = 0.0
+    def __init__(self, cluster: BgpCluster, report: Path) -> None:
         self._cluster = cluster
+        self._report = report
+        self._gaps: list[Gap] = []
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._sample, daemon=True)
 
@@ -40,23 +42,25 @@ class RouteWatch:
         self._closing.set()
         self._thread.join()
 
-    def report(self) -> Json:
-        gaps = [asdict(gap) for gap in self.gaps]
-        return {"gaps": gaps, "samples": self.samples, "longest_interval": self.longest_interval, "time": time.time()}
+    def _publish(self, samples: int, sampled_at: float) -> None:
+        draft = self._report.with_suffix(".new")
+        draft.write_text(json.dumps({"gaps": list(map(asdict, self._gaps)), "samples": samples, "time": sampled_at}))
+        draft.replace(self._report)
 
     def _sample(self) -> None:
         current: dict[tuple[str, str], Gap] = {}
-        before = time.monotonic()
+        before, samples = time.monotonic(), 0
         while not self._closing.wait(INTERVAL):
-            missing = self._cluster.missing_routes()
             now = time.monotonic()
+            missing = self._cluster.missing_routes()
             for pair in missing - current.keys():
-                current[pair] = Gap(*pair, seconds=0)
-                self.gaps.append(current[pair])
-            for gap in current.values():
+                current[pair] = Gap(*pair)
+                self._gaps.append(current[pair])
+            for pair, gap in current.items():
                 gap.seconds += now - before
+                gap.samples += pair in missing
             for pair in current.keys() - missing:
                 current.pop(pair).open = False
-            self.samples += 1
-            self.longest_interval = max(self.longest_interval, now - before)
-            before = now
+            before, samples = now, samples + 1
+            if samples % _SAMPLES_PER_REPORT == 0:
+                self._publish(samples, now)
