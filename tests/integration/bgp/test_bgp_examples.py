@@ -1,0 +1,82 @@
+"""The documented examples that need BIRD, run from the collection on the oldest and the newest ansible-core."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+import yaml
+
+from lab import ROOT, run_playbook
+from lab.bgp.designs import node
+from lab.inventories import stored_mesh
+from lab.tools import TOOLS, MissingToolError
+
+PAGE = (ROOT / "docs/bgp.md").read_text()
+
+
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.S)
+
+
+def role_example(name):
+    specs = yaml.safe_load((ROOT / f"roles/{name}/meta/argument_specs.yml").read_text())
+    return yaml.safe_load(specs["argument_specs"]["main"]["examples"])
+
+
+@pytest.fixture
+def from_collection(tmp_path):
+    """from_collection(release, playbook, ...) is run_playbook with nothing of the checkout on Ansible's paths."""
+    collection = tmp_path / "ansible_collections/tortie/calico"
+    for folder in ("roles", "plugins", "playbooks", "meta"):
+        shutil.copytree(ROOT / folder, collection / folder, symlinks=True)
+    (collection / "library").symlink_to(ROOT / "library")
+    paths = dict.fromkeys(["ANSIBLE_ROLES_PATH", "ANSIBLE_LIBRARY", "ANSIBLE_ACTION_PLUGINS"], "/nonexistent")
+
+    def run(release, *arguments, env=None, **options):
+        program = TOOLS / f"ansible-{release}/bin/ansible-playbook"
+        if not program.exists():
+            raise MissingToolError(f"Ansible {release} is not installed: run scripts/setup")
+        env = {"ANSIBLE_COLLECTIONS_PATH": str(tmp_path), **paths, **(env or {})}
+        result = run_playbook(*arguments, program=str(program), env=env, **options).ok()
+        assert "DEPRECATION" not in result.output
+        return result
+
+    return run
+
+
+@pytest.mark.parametrize("release", ["2.16", "2.20"])
+def test_the_commands_of_the_page(cluster, from_collection, release, tmp_path):
+    inventory = cluster.boot("cp", "rr1").inventory({"rr1": {"cluster_id": "1.0.0.1"}}, calico_migration_pause=0)
+    meshes = []
+    for line in "".join(blocks("sh")).replace("report.md", str(tmp_path / "report.md")).splitlines():
+        _, _, _, playbook, *args = shlex.split(line)
+        run = from_collection(release, playbook, inventory, args=args)
+        meshes.append(stored_mesh(cluster.store))
+
+    assert meshes == [None, None, False, True]
+    assert "calico_rr still has hosts" in " ".join(run.output.split())
+    assert "rr1: 1 of 1 sessions are established" in (tmp_path / "report.md").read_text()
+    assert cluster.store.names("BGPPeer") == []
+
+
+def test_the_plays_of_the_page_the_module_and_the_roles(cluster, from_collection):
+    inventory = cluster.boot("cp", "rr1").inventory()
+    cluster.store.put(node("w2-old", 9))
+    module = {
+        "hosts": "rr1",
+        "gather_facts": False,
+        "module_defaults": {"tortie.calico.calico_bgp_info": {"socket_dir": "{{ calico_bgp_check_socket_dir }}"}},
+        "tasks": yaml.safe_load((ROOT / "docs/examples/calico_bgp_info.yml").read_text()),
+    }
+    plays = [play for block in blocks("yaml") for play in yaml.safe_load(block)] + [module]
+    plays += [play for role in ("calico_bgp_check", "calico_migration", "calico_doctor") for play in role_example(role)]
+
+    run = from_collection("2.20", plays, inventory, env=cluster.store.calicoctl_env)
+
+    assert run.changed == 1
+    assert "bgp" not in cluster.store.get("Node", "w2-old")["spec"]
+    assert run.find("Show the findings")[0].result["msg"] == ["isolated_node"]
+    assert run.find("Wait up to two minutes")[0].result["node"] == "rr1"
+    assert run.find("Show the plan")[0].result["msg"] == "Nothing is left to do."
+    assert run.find("Print the report")[0].result["msg"][-1].startswith("Errors: 0.")
