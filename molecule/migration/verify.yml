@@ -65,9 +65,9 @@
       ansible.builtin.assert:
         that: measured.stock_order.others_cut_off | int > 0
 
-    - name: Show the longest gaps, in seconds
+    - name: Show the longest gap in seconds between any two nodes and between ordinary ones, and the number of samples
       ansible.builtin.debug:
-        msg: "MEASURED {{ item.key }}: {{ item.value.longest }} s, {{ item.value.longest_between_others }} s between ordinary nodes, in {{ item.value.samples }} samples"
+        msg: "MEASURED {{ item.key }}: any {{ item.value.longest }}, ordinary {{ item.value.longest_between_others }}, n={{ item.value.samples }}"
       loop: "{{ measured | dict2items }}"
       loop_control:
         label: "{{ item.key }}"

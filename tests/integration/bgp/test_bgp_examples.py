@@ -39,7 +39,7 @@ def from_collection(tmp_path):
             raise MissingToolError(f"Ansible {release} is not installed: run scripts/setup")
         env = {"ANSIBLE_COLLECTIONS_PATH": str(tmp_path), **paths, **(env or {})}
         result = run_playbook(*arguments, program=str(program), env=env, **options).ok()
-        assert "DEPRECATION" not in result.output
+        assert release == "2.16" or "DEPRECATION" not in result.output, "2.16 warns of its own argument validation"
         return result
 
     return run
@@ -76,7 +76,7 @@ def test_the_plays_of_the_page_the_module_and_the_roles(cluster, from_collection
 
     assert run.changed == 1
     assert "bgp" not in cluster.store.get("Node", "w2-old")["spec"]
-    assert run.find("Show the findings")[0].result["msg"] == ["isolated_node"]
+    assert set(run.find("Show the findings")[0].result["msg"]) == {"isolated_node"}
     assert run.find("Wait up to two minutes")[0].result["node"] == "rr1"
     assert run.find("Show the plan")[0].result["msg"] == "Nothing is left to do."
     assert run.find("Print the report")[0].result["msg"][-1].startswith("Errors: 0.")

@@ -106,3 +106,13 @@ def test_without_bgp_it_reports_an_inventory_that_cannot_be_compared(etcd):
     assert "ERROR The settings were not compared" in report["Drift"]
     assert "ERROR The peerings were not compared: Host 'cp': peers[0]" in report["Drift"]
     assert "There is no BGP" in report["Sessions"]
+
+
+def test_it_reports_that_no_control_plane_host_answers():
+    down = {"ansible_connection": "ssh", "ansible_host": "127.0.0.1", "ansible_port": free_port()}
+    inventory = {"kube_control_plane": {"hosts": {"cp": down | {"calico_network_backend": "bird"}}}}
+
+    report = report_of(run_playbook(DOCTOR, inventory).ok(changed=False))
+
+    assert "ERROR No control plane host can be reached" in report["Endpoints"]
+    assert "ERROR cp is unreachable" in report["Sessions"]
