@@ -3,8 +3,8 @@
   hosts: cp1
   gather_facts: false
   tasks:
-    - name: Measure
-      ansible.builtin.import_tasks: measure.yml
+    - name: Measure the way there
+      ansible.builtin.import_tasks: tasks/measure.yml
       vars:
         phase: to_route_reflectors
 
@@ -23,8 +23,8 @@
   hosts: cp1
   gather_facts: false
   tasks:
-    - name: Measure
-      ansible.builtin.import_tasks: measure.yml
+    - name: Measure the way back
+      ansible.builtin.import_tasks: tasks/measure.yml
       vars:
         phase: to_mesh
 
@@ -56,8 +56,8 @@
         socket_dir: "{{ calico_bgp_check_socket_dir }}"
         wait_for: exact
 
-    - name: Measure
-      ansible.builtin.import_tasks: measure.yml
+    - name: Measure Kubespray's order
+      ansible.builtin.import_tasks: tasks/measure.yml
       vars:
         phase: stock_order
 

@@ -85,7 +85,8 @@ _calico_doctor_findings: >-
   {{ [['error', result.msg]] }}
   {%- else -%}
   {%-   set summary = result.summary -%}
-  {%-   set entries = [['info' if result.findings else 'ok', 'Nodes with BGP: ' ~ summary.bgp_nodes ~ ' of ' ~ summary.nodes ~ '. Mesh: ' ~ ('on' if summary.mesh else 'off')
+  {%-   set entries = [['info' if result.findings else 'ok', 'Nodes with BGP: ' ~ summary.bgp_nodes ~ ' of ' ~ summary.nodes
+                      ~ '. Mesh: ' ~ ('on' if summary.mesh else 'off')
                       ~ '. Route reflectors: ' ~ (summary.route_reflectors | join(', ') or 'none')
                       ~ '. Outside routers: ' ~ summary.outside_routers ~ '. AS ' ~ summary.as_number ~ '.']] -%}
   {%-   for finding in result.findings -%}
@@ -110,7 +111,8 @@ _calico_doctor_nodes: >-
   {%-   else -%}
   {%-     set up, peers = bird.sessions | selectattr('established') | list, [] -%}
   {%-     for session in up[:10] -%}
-  {%-       set _ = peers.append((session.peer_node ~ ' ' if session.peer_node else '') ~ '(' ~ (session.address or session.name) ~ ', ' ~ session.type ~ ')') -%}
+  {%-       set _ = peers.append((session.peer_node ~ ' ' if session.peer_node else '')
+                                ~ '(' ~ (session.address or session.name) ~ ', ' ~ session.type ~ ')') -%}
   {%-     endfor -%}
   {%-     set _ = entries.append(['info' if bird.findings else 'ok', host ~ ': ' ~ up | length ~ ' of ' ~ bird.sessions | length ~ ' sessions are established'
                                 ~ (': ' if up else '') ~ peers | join(', ') ~ (' and more' if up | length > 10 else '') ~ '.']) -%}

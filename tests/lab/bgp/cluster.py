@@ -55,7 +55,9 @@ class BgpCluster:
         with self._lock:
             self.machines[name] = machine
             self._switch.plug(machine.namespace, f"port{machine.number}", networks)
-        self.store.add_node(name, ipv4=networks[0], **({"ipv6Address": networks[1]} if ipv6 else {}), **node)
+        if ipv6:
+            node["ipv6Address"] = networks[1]
+        self.store.add_node(name, ipv4=networks[0], **node)
         if self.kubernetes:
             self.kubernetes.add_node(name, ipv4=None)
         return machine

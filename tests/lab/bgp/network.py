@@ -1,4 +1,4 @@
-"""Network namespaces without names. Each lasts only as long as the process that holds it, so none can be left behind."""
+"""Network namespaces without names. Each ends with the process that holds it, so none can be left behind."""
 
 import subprocess
 from pathlib import Path

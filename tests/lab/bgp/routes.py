@@ -15,7 +15,7 @@ _SAMPLES_PER_REPORT = 10
 
 @dataclass
 class Gap:
-    """`node` had no route to `origin`'s block in so many `samples`. `seconds` runs from the one before to the one after."""
+    """`node` had no route to `origin`'s block in so many `samples`. `seconds` spans the samples around them."""
 
     node: str
     origin: str

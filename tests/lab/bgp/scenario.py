@@ -64,7 +64,7 @@ def _new_gaps(state: Path, *, settled: bool) -> Json:
         return bool(report["time"] > asked) and not (settled and any(gap["open"] for gap in report["gaps"]))
 
     wait_until(is_fresh, "every node to have every route" if settled else "a sample of the routes")
-    earlier = json.loads(seen.read_text()) if seen.exists() else {"gaps": [], "samples": 0}
+    earlier: Json = json.loads(seen.read_text()) if seen.exists() else {"gaps": [], "samples": 0}
     seen.write_text(json.dumps(report))
     return {"gaps": report["gaps"][len(earlier["gaps"]) :], "samples": report["samples"] - earlier["samples"]}
 

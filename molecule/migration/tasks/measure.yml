@@ -20,6 +20,6 @@
     measured: "{{ measured | default({}) | combine({phase: figures}) }}"
 
 - name: Read the datastore
-  ansible.builtin.import_tasks: ../shared/read.yml
+  ansible.builtin.import_tasks: ../../shared/read.yml
   vars:
     lab_datastore: etcd
