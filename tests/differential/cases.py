@@ -12,7 +12,7 @@ A file there is named after its kind, and holds groups:
     pools    The specs of other pools that are stored.
     blocks   The CIDRs of the IPAM blocks that are stored.
     patch    Whether to patch, and not to apply.
-    differs  Why we don't do as calicoctl does: a row of the table in docs/resources.md.
+    differs  Why we don't do as calicoctl does: a name from deliberate.py.
 """
 
 import copy

@@ -23,8 +23,10 @@ def _complaints(result: Result, cases: list[Case]) -> dict[Case, str]:
     complaints = {}
     for number, case in enumerate(cases, start=1):
         subject = rf"^(?:- )?(?:{case.kind} {re.escape(case.name)}:|Definition {number}\b).*"
-        if case.name in result["msg"] or f"Definition {number}" in result["msg"]:
-            complaints |= {case: found[0] for found in [re.search(subject, result["msg"], re.MULTILINE)] if found}
+        # Compiling a pattern for every case would take longer than the run.
+        named = case.name in result["msg"] or f"Definition {number}" in result["msg"]
+        if named and (found := re.search(subject, result["msg"], re.MULTILINE)):
+            complaints[case] = found[0]
     assert complaints, f"it names no object: {result['msg']}"
     return complaints
 
@@ -34,9 +36,9 @@ def write(store: Store, cases: list[Case]) -> dict[Case, str]:
     complaints: dict[Case, str] = {}
     for state, batch in _batches(cases):
         versions = store.versions()
-        while (rest := [case for case in batch if case not in complaints]) and (
-            result := _run(store, state, rest)
-        ).get("failed"):
+        while (rest := [case for case in batch if case not in complaints]) and (result := _run(store, state, rest)).get(
+            "failed"
+        ):
             assert store.versions() == versions, f"a refused batch wrote something: {result['msg']}"
             complaints |= _complaints(result, rest)
     return complaints
@@ -47,6 +49,8 @@ def assert_no_change(store: Store, cases: list[Case]) -> None:
     for state, batch in _batches(cases):
         if batch:
             outcomes = _run(store, state, batch).ok()["outcomes"]
-            changed = [case.text for case, outcome in zip(batch, outcomes, strict=True) if outcome["action"] != "unchanged"]
+            changed = [
+                case.text for case, outcome in zip(batch, outcomes, strict=True) if outcome["action"] != "unchanged"
+            ]
             assert not changed, changed
     assert store.versions() == versions

@@ -46,6 +46,9 @@ def write(calicoctl: Calicoctl, store: Store, cases: list[Case]) -> list[Case]:
 def export(calicoctl: Calicoctl, store: Store, cases: list[Case]) -> dict[Case, Json]:
     if not cases:
         return {}
-    names = [{key: case.document[key] for key in ("apiVersion", "kind")} | {"metadata": {"name": case.name}} for case in cases]
+    names = [
+        {key: case.document[key] for key in ("apiVersion", "kind")} | {"metadata": {"name": case.name}}
+        for case in cases
+    ]
     shown = json.loads(calicoctl.ok(store, "get", "-f", "-", "-o", "json", document=names))
     return dict(zip(cases, shown if isinstance(shown, list) else [shown], strict=True))

@@ -15,6 +15,7 @@ from .cases import Case, all_cases, compact
 RELEASES = ("v3.31.5", "v3.32.1")
 TARGETS = [f"{release} {datastore}" for release in RELEASES for datastore in ("etcdv3", "kubernetes")]
 REFUSED = "refused"
+UNKNOWN = "?"
 
 _TABLE = Path(__file__).with_name("verdicts.tsv")
 _LONGEST_INPUT = 160
@@ -55,7 +56,7 @@ def record(target: str, verdicts: dict[Case, str]) -> None:
     lines = [["id", "input", *TARGETS]]
     for case in all_cases():
         row = table.get(case.id, {}) | ({target: verdicts[case]} if case in verdicts else {})
-        cells = [row.get(column, "?") for column in TARGETS]
+        cells = [row.get(column, UNKNOWN) for column in TARGETS]
         cells = ["=" if place and cell == cells[place - 1] else cell for place, cell in enumerate(cells)]
         lines.append([case.id, case.text[:_LONGEST_INPUT], *cells])
     _TABLE.write_text("".join("\t".join(line) + "\n" for line in lines))
