@@ -68,7 +68,9 @@ def harmless_copy(source: Path, folder: Path) -> Path:
 
 
 def _read(path: Path) -> list[Json]:
-    return yaml.load(path.read_text(), yaml.CSafeLoader) or []
+    # No facts are gathered, and an inventory can stand in only for their older names.
+    text = re.sub(r"ansible_facts\['(\w+)'\]", r"ansible_\1", path.read_text())
+    return yaml.load(text, yaml.CSafeLoader) or []
 
 
 def _write(path: Path, document: list[Json]) -> None:
