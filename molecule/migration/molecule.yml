@@ -8,6 +8,6 @@ provisioner:
       all:
         bgp_lab: mesh
         bgp_command: [env, "PYTHONPATH=${MOLECULE_PROJECT_DIRECTORY}/tests", "{{ ansible_playbook_python }}", -m, lab.bgp.scenario]
-        calico_migration_pause: 1
+        calico_migration_pause: 0
 scenario:
   test_sequence: [create, converge, idempotence, verify, destroy]

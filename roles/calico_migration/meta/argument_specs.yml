@@ -21,7 +21,7 @@ argument_specs:
       calico_migration_pause:
         type: int
         default: 5
-        description: Seconds for routes to spread once the sessions are up.
+        description: Seconds for routes to spread once the sessions are up. The sessions are then checked again.
       calico_migration_ignore_peers:
         type: list
         elements: str

@@ -1,20 +1,14 @@
 ---
-- name: Wait until each node has exactly its expected sessions
-  ansible.builtin.import_role:
-    name: calico_bgp_check
-    tasks_from: wait
-    rolespec_validate: false
-  vars:
-    calico_bgp_check_wait_for: exact
-    calico_bgp_check_timeout: "{{ calico_migration_timeout }}"
-    calico_bgp_check_ignore_peers: "{{ calico_migration_ignore_peers }}"
-    # The plan isolates no node, but may be the cure for one that is isolated already.
-    _calico_bgp_check_ignore_isolation: true
-    _calico_bgp_check_read_timeout: 60
-  when: _calico_node_name not in calico_migration_ignore_peers
+- name: Check the sessions
+  ansible.builtin.import_tasks: sessions.yml
 
-# BIRD shows that a session is up, but not that the peer has taken in all of its routes.
-- name: Let the routes spread
-  ansible.builtin.pause:
-    seconds: "{{ calico_migration_pause }}"
+# A new session can drop again when both ends connect at once, and BIRD doesn't show when a peer has all its routes.
+- name: Check that they last
   when: calico_migration_pause | int > 0 and _calico_migration_names | length > 0 and not ansible_check_mode
+  block:
+    - name: Let the routes spread
+      ansible.builtin.pause:
+        seconds: "{{ calico_migration_pause }}"
+
+    - name: Check the sessions again
+      ansible.builtin.include_tasks: sessions.yml

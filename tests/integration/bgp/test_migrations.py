@@ -1,5 +1,7 @@
 """The migration playbooks when something is in the way. molecule/migration has the whole journey."""
 
+import re
+
 import pytest
 
 from lab import ROOT, free_port, run_playbook
@@ -65,7 +67,7 @@ def test_it_shows_its_plan_stops_at_a_failure_and_resumes(cluster_on, kube):
 
 
 def test_a_node_that_is_down_stops_it_unless_it_is_named(cluster):
-    inventory = cluster.boot("cp", "rr1", "w1").inventory({"rr1": REFLECTORS["rr1"]}, calico_migration_pause=0)
+    inventory = cluster.boot("cp", "rr1", "w1").inventory({"rr1": REFLECTORS["rr1"]}, calico_migration_pause=1)
     closed = {"ansible_connection": "ssh", "ansible_host": "127.0.0.1", "ansible_port": free_port()}
     inventory["k8s_cluster"]["hosts"]["w1"] |= closed
     before = cluster.store.versions()
@@ -76,6 +78,9 @@ def test_a_node_that_is_down_stops_it_unless_it_is_named(cluster):
 
     cluster.remove("w1")
     run = run_playbook(THERE, inventory, extra_vars={"calico_migration_ignore_peers": ["w1"]}).ok(changed=True)
+    order = [task.action for task in run.tasks if task.host == "cp" and task.status != "skipped"]
+    after_each_write = " ".join(order).split("calico_resource ")[1:]
+    assert [re.findall("bgp_info|pause", part)[-2:] for part in after_each_write] == [["pause", "bgp_info"]] * 3
     assert "rr1 is the only route reflector" in " ".join(run.output.split())
     assert stored_mesh(cluster.store) is False
     cluster.wait_for_routes()
