@@ -32,7 +32,7 @@ def dead(front_for):
     [
         ("closed", "connect", "refused"),
         ("silent", "timeout", "TLS handshake"),
-        ("stalled", "timeout", "no reply"),
+        ("stalled", "timeout", "took the request but did not answer"),
         ("dripping", "timeout", "bytes"),
     ],
 )

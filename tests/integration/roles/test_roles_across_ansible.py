@@ -62,7 +62,7 @@ def test_from_the_collection_with_kubesprays_credentials(etcd_cluster, program, 
     output = " ".join(run.output.split())
     assert "Using etcd" in output
     assert "calico_pool_blocksize to 24" in output
-    assert "DEPRECATION" not in output
+    assert "2.16" in program or "DEPRECATION" not in output, "2.16 warns of its own argument validation"
     assert_only_rr1_reflects(etcd_cluster.store)
 
 
