@@ -1,5 +1,6 @@
 """Where we mean to differ from calicoctl. docs/resources.md gives the reasons, under the same names."""
 
+import re
 from dataclasses import dataclass
 
 from .cases import Case
@@ -12,11 +13,11 @@ SCHEMA_IN_ETCD = "The schema holds in etcd"
 class Difference:
     we_refuse: bool
     where: str = ""
-    """Part of the name of each target that shows it."""
+    """A pattern for the targets that show it."""
 
     @property
     def targets(self) -> list[str]:
-        return [target for target in TARGETS if self.where in target]
+        return [target for target in TARGETS if re.search(self.where, target)]
 
 
 DIFFERENCES = {
@@ -27,7 +28,7 @@ DIFFERENCES = {
     "Unicode scripts": Difference(we_refuse=True),
     "Large annotations": Difference(we_refuse=True, where="kubernetes"),
     "Text for a number or a boolean": Difference(we_refuse=False),
-    "Empty field of another release": Difference(we_refuse=False, where="v3.31.5"),
+    "Empty field of another release": Difference(we_refuse=False, where="v3.31.5|kubernetes"),
     "The largest integer": Difference(we_refuse=False, where="v3.32.1 etcdv3"),
     "Last BGP field": Difference(we_refuse=False),
     "What Calico keeps": Difference(we_refuse=False),

@@ -49,13 +49,16 @@ TEST_CASE("versions compare by number, and end at the first hyphen") {
 }
 
 TEST_CASE("regular expressions are held to Go's syntax") {
-  for (const char* pattern : {"^((en|wl)[opsx].*|tunl0$)", "(?i)a(?P<n>b)(?s-m:c)", "[]a][^-a-][[:^alpha:]\\d]",
-                              "a{,}{x", "a{2,}?", "\\Q(\\E\\x41\\x{10FFFF}\\101\\0\\pL\\.\\b", "(|a)()"}) {
+  for (const char* pattern :
+       {"^((en|wl)[opsx].*|tunl0$)", "(?i)a(?P<n>b)(?s-m:c)", "[]a][^-a-][[:^alpha:]\\d]", "a{,}{x", "a{2,}?",
+        "\\Q(\\E\\x41\\x{10FFFF}\\101\\0\\pL\\.\\b", "(|a)()", "(a{100}){10}\\p{^Nd}"}) {
     CAPTURE(pattern);
     CHECK(regexp_syntax_error(pattern).empty());
   }
-  for (const char* pattern : {"(a", "a)", "[a", "[]", "*", "(+)", "a**", "a{2,1}", "a{1001}", "[z-a]", "[a-\\d]", "\\1",
-                              "\\y", "\\x4", "a\\", "(?=a)", "(?<!a)b>", "(?i-)", "[[:word2:]]"}) {
+  for (const char* pattern :
+       {"(a",         "a)",  "[a",  "[]",   "*",   "(+)",   "a**",      "a{2,1}", "a{1001}",     "[z-a]",
+        "[a-\\d]",    "\\1", "\\y", "\\x4", "a\\", "(?=a)", "(?<!a)b>", "(?i-)",  "[[:word2:]]", "(a{100}|b){11}",
+        "\\p{Banana}"}) {
     CAPTURE(pattern);
     CHECK_FALSE(regexp_syntax_error(pattern).empty());
   }

@@ -9,6 +9,8 @@ import pytest
 
 from differential import ours, theirs, verdicts
 from differential.cases import all_cases, merged
+from differential.compare import assert_we_follow_the_table
+from differential.deliberate import explain
 from differential.rounds import rounds_of
 
 
@@ -32,9 +34,14 @@ def test_the_table_holds_what_calicoctl_does(calicoctl, cluster):
     assert {case.text: verdict for case, verdict in found.items() if table[case.id][target] != verdict} == {}
 
 
+def test_we_give_every_verdict_of_the_table(calicoctl, cluster):
+    assert_we_follow_the_table(cluster, calicoctl.release, all_cases())
+
+
 def test_neither_can_tell_the_others_objects_from_its_own(calicoctl, cluster):
     target, table = f"{calicoctl.release} {cluster.type}", verdicts.read()
     accepted = [case for case in all_cases() if table[case.id][target] != verdicts.REFUSED and not case.differs]
+    accepted = [case for case in accepted if not explain(case, target, verdicts.REFUSED, table[case.id])]
     assert len(accepted) >= 300
     for one in rounds_of(accepted):
         one.prepare(cluster, calicoctl.release)

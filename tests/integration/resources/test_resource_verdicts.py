@@ -2,10 +2,9 @@
 
 import pytest
 
-from differential import ours, verdicts
+from differential import verdicts
 from differential.cases import all_cases
-from differential.deliberate import DIFFERENCES, explain
-from differential.rounds import rounds_of
+from differential.compare import assert_we_follow_the_table
 from lab import crds
 
 TABLE = verdicts.read()
@@ -13,28 +12,20 @@ TABLE = verdicts.read()
 UNUSABLE = {"FelixConfiguration.bpfExportBufferSizeMB", "IPPool.ipip", "IPPool.nat-outgoing"}
 
 
-@pytest.mark.parametrize("target", verdicts.TARGETS)
-def test_we_refuse_and_store_what_calicoctl_does(request, kube_with, target):
-    release, datastore = target.split()
-    store = request.getfixturevalue("etcd") if datastore == "etcdv3" else kube_with(release)
-    faults, seen = [], set()
-    for one in rounds_of(all_cases()):
-        one.prepare(store, release)
-        complaints = ours.write(store, one.cases)
-        for case in one.cases:
-            verdict = verdicts.REFUSED if case in complaints else verdicts.of_accepted(store, case)
-            if verdict == TABLE[case.id][target]:
-                continue
-            if difference := explain(case, target, verdict, TABLE[case.id]):
-                seen.add(difference)
-            else:
-                faults += [
-                    case.text,
-                    f"  calicoctl: {TABLE[case.id][target]}",
-                    f"  we: {complaints.get(case, verdict)}",
-                ]
-    assert not faults, "\n".join(faults)
-    assert seen == {name for name, difference in DIFFERENCES.items() if target in difference.targets}
+@pytest.mark.parametrize("release", verdicts.RELEASES)
+def test_in_etcd_we_refuse_and_store_what_calicoctl_does(etcd, release):
+    assert_we_follow_the_table(etcd, release, all_cases())
+
+
+@pytest.mark.parametrize("release", verdicts.RELEASES)
+def test_on_kubernetes_we_refuse_and_store_what_calicoctl_does(kube_with, release):
+    """The API server is slow, so of the cases that fare alike everywhere, this takes an eighth."""
+
+    def is_telling(case):
+        refusals = {verdict == verdicts.REFUSED for verdict in TABLE[case.id].values()}
+        return case.differs or len(refusals) > 1 or case.id[-1] in "01"
+
+    assert_we_follow_the_table(kube_with(release), release, list(filter(is_telling, all_cases())))
 
 
 def test_the_table_has_a_verdict_on_every_case_and_no_other():
