@@ -52,8 +52,9 @@ def test_a_long_wait_follows_the_datastore(cluster, front_for):
     cluster.boot("cp", "w1", "w2").store.put(node("gone", 9))
     front = front_for(cluster.store)
     options = {"calico_connection": front.connection, "calico_bgp_check_wait_for": "all"}
+    short_rounds = "_calico_bgp_check_round=2 _calico_bgp_check_read_timeout=60"
     with ThreadPoolExecutor() as pool:
-        running = pool.submit(gate, cluster.inventory(), "w1", "-e", "_calico_bgp_check_round=2", **options)
+        running = pool.submit(gate, cluster.inventory(), "w1", "-e", short_rounds, **options)
         wait_until(lambda: len(front.requests) > 10 or running.done(), "a third read")
         cluster.store.delete("Node", "gone")
         run = running.result().ok(changed=False)
