@@ -36,15 +36,14 @@ _tortie_layout_problems: >-
   {%- endif -%}
   {{ problems }}
 
-_tortie_refusal: >-
-  {%- if not _tortie_found -%}
+_tortie_not_found: >-
   Tortie's override finds no Kubespray on the roles path. Run from Kubespray's folder with
   ANSIBLE_ROLES_PATH=TORTIE/kubespray:roles.
-  {%- elif _tortie_layout_problems -%}
+_tortie_unknown_layout: >-
   Tortie's override does not know the layout of the Kubespray in {{ _tortie_found }}:
   {{ _tortie_layout_problems | join('; ') }}. It knows v2.24 to v2.31. Upgrade Tortie, or take it off
   ANSIBLE_ROLES_PATH to run stock Kubespray.
-  {%- endif -%}
+_tortie_refusal: "{{ _tortie_not_found if not _tortie_found else _tortie_unknown_layout if _tortie_layout_problems else '' }}"
 
 # Static imports evaluate this while the playbook is read, so an unknown layout stops it before the first task.
 # It is one line because Ansible prints it before the message.
