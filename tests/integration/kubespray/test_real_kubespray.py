@@ -59,6 +59,11 @@ def real_cluster(letter, store, root):
     return inventory
 
 
+def changes(run):
+    """Kubespray's group_by reports a change, but makes one only in memory."""
+    return [task.name for task in run.find(status="changed") if not task.action.endswith("group_by")]
+
+
 def listed(tree, playbook, program, **how):
     run = run_kubespray(tree, playbook, with_workers(read_inventory("b")), "--list-tasks", program=program, **how).ok()
     # An import by path shows the path in the role's name.
@@ -130,7 +135,7 @@ def test_the_first_run_on_a_stock_cluster_changes_nothing(harmless, program, etc
 
     run = run_kubespray(harmless, playbook, inventory, program=program).ok()
 
-    assert [task.name for task in run.find(status="changed") if not task.action.endswith("group_by")] == []
+    assert changes(run) == []
     assert run.output.count(ANNOUNCEMENT) == 1
     assert etcd.get("BGPConfiguration", "default")["spec"] == settings
     moved = [key for key, version in etcd.versions().items() if versions.get(key) != version]
@@ -141,8 +146,9 @@ def test_scale_labels_the_new_worker_and_reset_is_stock(harmless, program, etcd,
     inventory = real_cluster("c", etcd, tmp_path)
 
     scale = run_kubespray(harmless, "scale.yml", inventory, "--limit=w1", program=program).ok()
-    reset = run_kubespray(harmless, "reset.yml", inventory, program=program).ok(changed=False)
+    reset = run_kubespray(harmless, "reset.yml", inventory, program=program).ok()
 
+    assert changes(reset) == []
     assert reached(scale, "Copy calicoctl binary") == ["w1"]
     assert etcd.get("Node", "w1")["metadata"]["labels"]["calico-group-id"] == "b"
     assert reached(reset, "remaining routes set by bird") == ["cp1", "rr1", "rr2", "w1"]
