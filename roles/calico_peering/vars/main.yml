@@ -60,7 +60,8 @@ _calico_peering_inventory: >-
           reflector=name in reflectors and host.get('reflector_state') != 'absent',
           uncertain=mine.peers_from_play and name not in batch)) -%}
   {%-   if ansible_check_mode -%}
-  {%-     set _ = assume.extend([theirs._calico_route_reflector_result.resource | default({})] | select) -%}
+  {%-     set predicted = theirs._calico_route_reflector_predicted | default({}) -%}
+  {%-     set _ = assume.extend([theirs._calico_route_reflector_result.resource | default(predicted)] | select) -%}
   {%-   endif -%}
   {%- endfor -%}
   {%- set cluster = hosts | selectattr('first_control_plane') | first -%}

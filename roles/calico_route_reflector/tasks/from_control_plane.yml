@@ -19,3 +19,16 @@
       {{ calico_route_reflector_cluster_id }} and the labels {{ _calico_route_reflector_all_labels | to_json }}.
   changed_when: true
   when: _calico_route_reflector_result is skipped
+
+# calico_peering reads this, to predict that the mesh goes off.
+- name: Remember the predicted Node
+  ansible.builtin.set_fact:
+    _calico_route_reflector_predicted:
+      kind: Node
+      metadata:
+        name: "{{ calico_route_reflector_node_name }}"
+        labels: "{{ _calico_route_reflector_all_labels }}"
+      spec:
+        bgp:
+          routeReflectorClusterID: "{{ calico_route_reflector_cluster_id }}"
+  when: _calico_route_reflector_result is skipped
