@@ -12,7 +12,7 @@ argument_specs:
         type: str
         choices: [present, absent]
         default: present
-        description: With C(absent) the cluster ID and labels are removed, unless the mesh is off and no reflector would remain.
+        description: With C(absent) the cluster ID and labels are removed, unless other nodes would lose routes.
       calico_route_reflector_cluster_id:
         type: str
         description: The cluster ID, in the form of an IPv4 address. By default C(cluster_id).

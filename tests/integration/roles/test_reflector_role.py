@@ -188,6 +188,63 @@ def test_removing_every_reflector_in_one_play_is_refused(etcd_cluster, keywords,
     assert sum(cluster_id(etcd_cluster.store, node) is not None for node in ("rr1", "rr2")) in left
 
 
+def add_groups(store, *, mesh, **groups):
+    """Each node is in the group that is given for it, and those named rr* are its reflectors."""
+    store.put(resource("BGPConfiguration", "default", {"nodeToNodeMeshEnabled": mesh}))
+    store.put(resource("BGPPeer", "rr-mesh", {"nodeSelector": f"has({LABEL})", "peerSelector": f"has({LABEL})"}))
+    for group in set(groups.values()):
+        selectors = {"nodeSelector": f"group == '{group}'", "peerSelector": f"calico-rr-id == '{group}'"}
+        store.put(resource("BGPPeer", f"group-{group}", selectors))
+    for number, (name, group) in enumerate(groups.items(), start=101):
+        reflects = name.startswith("rr")
+        labels = {"group": str(group)} | ({LABEL: "true", "calico-rr-id": str(group)} if reflects else {})
+        bgp = {"routeReflectorClusterID": f"1.0.0.{group}"} if reflects else {}
+        store.add_node(name, ipv4=f"192.0.2.{number}/24", labels=labels, **bgp)
+
+
+@pytest.mark.parametrize(("mesh", "cut_off"), [(False, "w1"), (True, "rr1, w1")])
+def test_absent_keeps_the_only_reflector_of_a_group(etcd_cluster, mesh, cut_off):
+    store = etcd_cluster.store
+    add_groups(store, mesh=mesh, cp1=1, rr1=1, w1=2, rr2=2)
+    etcd_cluster.vars[f"{ROLE}_state"] = "absent"
+    before = store.versions()
+
+    assert f"routes would be lost on {cut_off}." in failure(etcd_cluster.run(ROLE, "rr2"), "rr2")["msg"]
+    assert store.versions() == before
+    if mesh:
+        etcd_cluster.run(ROLE, "calico_rr").ok(changed=True)
+        assert [cluster_id(store, node) for node in ("rr1", "rr2")] == [None, None]
+
+
+def test_absent_does_not_count_a_reflector_without_an_address(cluster):
+    store = cluster.store
+    add_groups(store, mesh=False, cp1=1, rr1=1, w1=1, rr2=1)
+    store.run("calico_node", name="rr1", unset=["ipv4_address", "ipv6_address"]).ok(changed=True)
+    cluster.vars[f"{ROLE}_state"] = "absent"
+    before = store.versions()
+
+    assert "routes would be lost on cp1, w1." in failure(cluster.run(ROLE, "rr2"), "rr2")["msg"]
+    assert store.versions() == before
+    cluster.run(ROLE, "rr1").ok(changed=True)
+
+
+def test_absent_is_not_held_up_by_a_node_that_was_cut_off_already(etcd_cluster):
+    store = etcd_cluster.store
+    add_groups(store, mesh=False, cp1=1, rr1=1, rr2=1, w1=2)
+
+    etcd_cluster.run(ROLE, "rr2", **{f"{ROLE}_state": "absent"}).ok(changed=True)
+
+    assert cluster_id(store, "rr2") is None
+
+
+def test_absent_warns_when_only_the_former_reflector_is_cut_off(etcd_cluster):
+    add_groups(etcd_cluster.store, mesh=False, cp1=1, rr1=1, rr2=2)
+
+    run = etcd_cluster.run(ROLE, "rr2", **{f"{ROLE}_state": "absent"}).ok(changed=True)
+
+    assert "As an ordinary node, rr2 lacks routes" in run.find("Refuse")[0].result["warnings"][0]
+
+
 def test_a_reflector_that_left_and_came_back_counts_again(etcd_cluster):
     add_reflectors(etcd_cluster.store, "rr1", "rr2", mesh=False)
     steps = [("rr1", "absent"), ("rr1", "present"), ("rr2", "absent"), ("w1", "absent")]
