@@ -7,6 +7,7 @@
 
 #include "calico/change.hpp"
 #include "calico/resource.hpp"
+#include "inventory/lost_routes.hpp"
 
 namespace tortie {
 namespace {
@@ -83,6 +84,23 @@ void require_distinct_peers(std::vector<Wanted>& wanted) {
 
 bool has_cluster_id(const Json& node) { return !text_at(node, {"spec", "bgp", "routeReflectorClusterID"}).empty(); }
 
+bool is_first_group_label(const Wanted& wanted, const Json& stored) {
+  const auto labelled = [](const Json& node) {
+    return !dig(node, {"metadata", "labels", "calico-group-id"}).is_null();
+  };
+  return labelled(wanted.definition) && !labelled(stored);
+}
+
+void warn_of_lost_routes(const topology::Findings& findings, bool reflectors, Journal& journal) {
+  const std::string_view advice =
+      reflectors ? " If this run covers only some hosts or steps, run the rest now. On a live cluster, "
+                   "tortie.calico.migrate_to_route_reflectors takes the steps in a safe order."
+                 : "";
+  for (const topology::Finding& finding : findings) {
+    journal.warn(fmt::format("This step leaves nodes without routes.{} {}", advice, finding.msg));
+  }
+}
+
 }  // namespace
 
 void PeeringState::assume(const Json& definition) {
@@ -147,10 +165,14 @@ Json PeeringGoal::reflector_definitions() const {
 }
 
 Json PeeringGoal::peering_writes(const PeeringState& state) const {
+  // A reflector leaves the mesh at once, so its clients need their labels whether they are selected or not.
+  // A stored label stays: the reflectors of the new group may not exist yet.
+  const bool promoting = std::ranges::any_of(reflectors_, &Wanted::selected);
   Json writes = Json::array();
   for (const Wanted& item : written_) {
     const Json* stored = stored_object(state, item);
-    if (!item.selected() || (stored == nullptr && item.is_node())) {
+    const bool due = item.selected() || (promoting && stored != nullptr && is_first_group_label(item, *stored));
+    if (!due || (stored == nullptr && item.is_node())) {
       continue;
     }
     Json definition = stored == nullptr ? item.definition : patch_for(item, *stored);
@@ -229,6 +251,26 @@ Strings PeeringGoal::obsolete_peers(const PeeringState& state) const {
   return obsolete;
 }
 
+Strings PeeringGoal::missing_replacement(const PeeringState& state) const {
+  if (!std::ranges::all_of(written_, &Wanted::is_node)) {
+    return {};
+  }
+  if (std::ranges::none_of(hosts_, &InventoryHost::peer_with_router)) {
+    return settings_.reflectors ? Strings{"the inventory has no reflector, though peer_with_calico_rr is set"}
+                                : Strings();
+  }
+  // The routers' peers may be another writer's, but they must do all that the mesh does.
+  PeeringState meshed = state;
+  meshed.mesh = true;
+  PeeringState unmeshed = state;
+  unmeshed.mesh = false;
+  for (const std::string& name : settings_.prune ? obsolete_peers(state) : Strings()) {
+    unmeshed.peers.erase(name);
+  }
+  const bool replaced = !unmeshed.peers.empty() && newly_lost_routes(meshed, unmeshed).empty();
+  return replaced ? Strings() : Strings{"there is no BGPPeer to take its place"};
+}
+
 void PeeringGoal::warn_of_former_reflectors(const PeeringState& state, Journal& journal) const {
   for (const auto& [name, node] : state.nodes) {
     if (reflectors_.empty() && has_cluster_id(node)) {
@@ -240,7 +282,8 @@ void PeeringGoal::warn_of_former_reflectors(const PeeringState& state, Journal& 
   }
 }
 
-PeeringPlan PeeringGoal::plan(PeeringState state, PeeringSteps steps, Journal& journal) const {
+PeeringPlan PeeringGoal::plan(const PeeringState& stored, PeeringSteps steps, Journal& journal) const {
+  PeeringState state = stored;
   PeeringPlan plan;
   if (steps.peerings) {
     plan.definitions = peering_writes(state);
@@ -250,15 +293,11 @@ PeeringPlan PeeringGoal::plan(PeeringState state, PeeringSteps steps, Journal& j
   }
 
   Strings blockers = missing_peerings(state);
-  const Strings unready = unready_reflectors(state);
+  Strings unready = unready_reflectors(state);
+  std::ranges::move(missing_replacement(state), std::back_inserter(unready));
   plan.pending = blockers;
   std::ranges::copy(unready, std::back_inserter(plan.pending));
-  const bool peering = settings_.reflectors || std::ranges::any_of(hosts_, &InventoryHost::peer_with_router);
-  if (peering && state.peers.empty() && plan.pending.empty()) {
-    plan.pending.emplace_back("there is no BGPPeer to take its place");
-  }
 
-  const bool mesh_was_on = state.mesh;
   if (steps.mesh && state.mesh != settings_.mesh) {
     if (settings_.mesh || plan.pending.empty()) {
       Json definition = bare_definition("BGPConfiguration", "default");
@@ -287,10 +326,17 @@ PeeringPlan PeeringGoal::plan(PeeringState state, PeeringSteps steps, Journal& j
   } else if (pruning) {
     for (const std::string& name : plan.obsolete) {
       plan.removals.push_back(bare_definition("BGPPeer", name));
+      state.peers.erase(name);
     }
   }
-  if (state.mesh && (!mesh_was_on || !plan.removals.empty())) {
+  if (state.mesh && (!stored.mesh || !plan.removals.empty())) {
     warn_of_former_reflectors(state, journal);
+  }
+  // The reflectors were promoted before the mesh step, so there a stored fault counts too.
+  if (steps.mesh && !plan.pending.empty()) {
+    warn_of_lost_routes(lost_routes(state), !reflectors_.empty(), journal);
+  } else if (!plan.definitions.empty() || !plan.removals.empty()) {
+    warn_of_lost_routes(newly_lost_routes(stored, state), !reflectors_.empty(), journal);
   }
   return plan;
 }

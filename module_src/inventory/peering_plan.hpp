@@ -33,6 +33,9 @@ struct PeeringState {
   std::map<std::string, Json> nodes;
   std::map<std::string, Json> peers;
   bool mesh = true;
+  /// The default BGPConfiguration, or null, and the IPPools. They serve only to predict routes.
+  Json settings;
+  std::vector<Json> pools;
 
   /// Takes a Node, a BGPPeer or the default BGPConfiguration as a merge patch. An unknown Node is ignored.
   void assume(const Json& definition);
@@ -60,13 +63,15 @@ class PeeringGoal {
   /// The selected hosts that the peerings rely on, and whose Node doesn't exist.
   [[nodiscard]] std::vector<const InventoryHost*> unregistered(const PeeringState& state) const;
   [[nodiscard]] Json reflector_definitions() const;
-  [[nodiscard]] PeeringPlan plan(PeeringState state, PeeringSteps steps, Journal& journal) const;
+  [[nodiscard]] PeeringPlan plan(const PeeringState& stored, PeeringSteps steps, Journal& journal) const;
 
  private:
   [[nodiscard]] Json peering_writes(const PeeringState& state) const;
   [[nodiscard]] Strings missing_peerings(const PeeringState& state) const;
   [[nodiscard]] Strings unready_reflectors(const PeeringState& state) const;
   [[nodiscard]] Strings obsolete_peers(const PeeringState& state) const;
+  /// Why nothing would carry the routes without the mesh, when the inventory asks for no BGPPeer.
+  [[nodiscard]] Strings missing_replacement(const PeeringState& state) const;
   void warn_of_former_reflectors(const PeeringState& state, Journal& journal) const;
 
   PeeringSettings settings_;

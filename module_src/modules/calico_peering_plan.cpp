@@ -27,7 +27,9 @@ PeeringState read_peering_state(Task& task) {
   state.peers = listed_by_name(task, "BGPPeer", nullptr);
   if (const auto settings = task.store().get({&kind_named("BGPConfiguration"), "default"})) {
     state.assume(settings->resource);
+    state.settings = settings->resource;
   }
+  state.pools = task.store().list_all(kind_named("IPPool"));
   return state;
 }
 
@@ -95,7 +97,7 @@ void run_peering_plan(Task& task) {
   }
   task.result.set("mesh", {{"stored", state.mesh}, {"wanted", settings.mesh}});
 
-  const PeeringPlan plan = goal.plan(std::move(state), steps, task.journal);
+  const PeeringPlan plan = goal.plan(state, steps, task.journal);
   Json definitions = Json::array();
   Json postponed = Json::array();
   for (const Json& definition : plan.definitions) {

@@ -56,7 +56,9 @@ argument_specs:
       calico_peering_hosts:
         type: list
         elements: str
-        description: The hosts whose labels, AS numbers and own peers are written. Defaults to the hosts of the play.
+        description:
+          - The hosts whose labels, AS numbers and own peers are written. Defaults to the hosts of the play.
+          - With a reflector among them, every other Node that has no group label gets its own too.
       calico_peering_prune:
         type: bool
         default: false

@@ -141,6 +141,26 @@ def test_without_reflectors_the_mesh_is_stock_s_choice(etcd, cluster, tree, lett
     assert [task.name.split(" : ")[-1] for task in run.find(status="changed")] == ["Stock BGP settings"]
 
 
+@pytest.mark.parametrize(("mesh", "wanted"), [(True, True), (False, True), (True, "false")])
+def test_an_empty_reflector_group_keeps_the_stored_mesh(etcd, cluster, tree, mesh, wanted):
+    """Kubespray takes any text for true."""
+    inventory = cluster("a", etcd, mesh=mesh, peer_with_calico_rr=wanted)
+    versions = etcd.versions()
+
+    run = run_kubespray(tree, CLUSTER, inventory, "--tags=network").ok()
+
+    assert etcd.versions() == versions
+    (warning,) = run.find("Warn that no reflector")[0].result["warnings"]
+    assert f"mesh stays {'on' if mesh else 'off'}" in warning
+
+
+def test_the_reflector_play_alone_labels_every_group(etcd, cluster, tree):
+    run_kubespray(tree, CLUSTER, cluster("c", etcd, mesh=True), "--tags=calico_rr").ok()
+
+    assert {finding["code"] for finding in etcd.run("calico_topology_info").ok()["findings"]} == {"single_reflector"}
+    assert stored_mesh(etcd) is False
+
+
 def test_scale_labels_a_new_worker_without_a_reflector_play(etcd, cluster, tree):
     run_kubespray(tree, "playbooks/scale.yml", cluster("c", etcd, mesh=False), "--limit=w1").ok()
 

@@ -25,8 +25,8 @@ def grouped(name, group, rr_id="rr", **variables):
 
 @pytest.fixture
 def plan(etcd):
-    for name in ("cp1", "w1", "rr1", "rr2"):
-        etcd.add_node(name)
+    for number, name in enumerate(("cp1", "w1", "rr1", "rr2"), start=101):
+        etcd.add_node(name, ipv4=f"192.0.2.{number}/24")
     return lambda *hosts, **options: etcd.run("calico_peering_plan", hosts=list(hosts), **{"mesh": False, **options})
 
 
@@ -123,6 +123,53 @@ def test_the_mesh_goes_off_only_when_nothing_is_pending(plan, hosts, pending):
 
     assert ("default" in specs(result)) == (not pending)
     assert result["pending"] == pending
+
+
+@pytest.mark.parametrize(
+    ("first", "reflectors", "peered", "pending"),
+    [
+        (host("cp1"), True, {"node": "cp1"}, ["the inventory has no reflector, though peer_with_calico_rr is set"]),
+        (routed("cp1"), False, {"node": "cp1"}, ["there is no BGPPeer to take its place"]),
+        (routed("cp1"), True, {"node": "cp1"}, ["there is no BGPPeer to take its place"]),
+        (routed("cp1"), True, {}, []),
+    ],
+)
+def test_an_unrelated_peer_does_not_replace_the_mesh(plan, etcd, first, reflectors, peered, pending):
+    etcd.put(resource("BGPPeer", "by-hand", {"peerIP": "192.0.2.1", "asNumber": 65001, **peered}))
+
+    result = plan(first, host("w1"), reflectors=reflectors)
+
+    assert ("default" in specs(result)) == (not pending)
+    assert result["pending"] == pending
+
+
+@pytest.mark.parametrize(("first", "reflectors"), [(host("cp1"), True), (routed("cp1"), False)])
+def test_the_last_peers_are_not_pruned_while_the_mesh_is_off(plan, etcd, first, reflectors):
+    etcd.put(resource("BGPConfiguration", "default", {"nodeToNodeMeshEnabled": False}))
+    etcd.put(resource("BGPPeer", "old", {"nodeSelector": "all()", "peerSelector": "all()"}, annotations=OURS))
+
+    result = plan(first, host("w1"), reflectors=reflectors, prune=True)
+
+    assert specs(result, "removals") == {}
+    assert "Nothing is pruned (old)" in result["warnings"][0]
+
+
+def test_a_selected_reflector_brings_the_missing_group_labels_and_moves_no_node(plan, etcd):
+    etcd.edit_raw("Node", "w1", lambda node: node["metadata"].setdefault("labels", {}).update({"calico-group-id": "b"}))
+    others = [grouped(name, "a", selected=False) for name in ("cp1", "w1", "not-joined")]
+
+    with_reflector = plan(*others, grouped("rr1", "a"), reflectors=True)
+    without = plan(*others, grouped("rr1", "a", selected=False), reflectors=True)
+
+    assert list(specs(with_reflector)) == ["cp1", "rr1", "rr-to-node", "rr-mesh"]
+    assert list(specs(without)) == ["rr-to-node", "rr-mesh"]
+
+
+def test_a_write_that_cuts_a_node_off_gets_a_warning(plan):
+    peered = [routed(name, ROUTER) for name in ("cp1", "rr1", "rr2")]
+
+    assert "No BGP session can come up on w1" in plan(*peered, routed("w1")).ok()["warnings"][0]
+    assert not plan(*peered, routed("w1", ROUTER)).ok().get("warnings")
 
 
 def test_pruning_waits_for_what_replaces_a_peer(plan, etcd):

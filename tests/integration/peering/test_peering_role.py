@@ -18,22 +18,24 @@ def run(inventory, *tasks, limit="all", **play):
     return run_playbook(plays, inventory, args=[f"--limit={limit}"])
 
 
-def test_under_limit_the_mesh_waits_for_every_reflector_and_label(store, tmp_path):
+def test_under_limit_a_reflector_gets_its_clients_and_the_mesh_waits_for_the_other(store, tmp_path):
     inventory = cluster_of("c", store, tmp_path)
     tasks = (step("peerings"), REFLECTORS, step("mesh"))
-    control_plane = store.version("Node", "cp1")
 
-    first = run(inventory, *tasks, limit="rr1,w1").ok(changed=True)
+    first = run(inventory, *tasks, limit="rr1").ok(changed=True)
 
     assert sorted(store.names("BGPPeer")) == ["rr-a-to-node", "rr-b-to-node", "rr-mesh"]
-    assert store.version("Node", "cp1") == control_plane
+    sessions = store.run("calico_topology_info", nodes=["rr1"]).ok()["sessions"]
+    assert [session["peer_node"] for session in sessions] == ["cp1"]
     assert stored_mesh(store) is None
-    (warning,) = first.find("Compare the inventory")[-1].result["warnings"]
-    assert "Node cp1 lacks its group label" in warning
-    assert "reflector rr2 is not configured" in warning
+    mesh, routes = first.find("Compare the inventory")[-1].result["warnings"]
+    assert "reflector rr2 is not configured" in mesh
+    assert "rr1, rr2 and w1 can't all learn each other's routes" in routes
+    assert "tortie.calico.migrate_to_route_reflectors" in routes
 
-    run(inventory, *tasks, limit="rr2,cp1").ok(changed=True)
+    last = run(inventory, *tasks, limit="rr2").ok(changed=True)
     assert stored_mesh(store) is False
+    assert not any(task.result.get("warnings") for task in last.find("Compare the inventory"))
 
 
 def test_under_limit_global_peers_are_the_first_control_plane_host_s(etcd, tmp_path):

@@ -4,7 +4,7 @@
     _calico_peering_write_routers: false
     calico_peering_wait_timeout: "{{ _tortie_node_wait }}"
   block:
-    # A reflector leaves the mesh at once, and --tags calico_rr skips the play that wrote its peerings.
+    # A reflector leaves the mesh at once, and --tags calico_rr skips the play that wrote its peerings and group labels.
     - name: Make sure that the peerings exist
       ansible.builtin.import_role:
         name: calico_peering
