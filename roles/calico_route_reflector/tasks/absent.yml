@@ -73,11 +73,10 @@
             _calico_route_reflector_harm: >-
               {%- set summary = _calico_route_reflector_after.summary -%}
               {%- set others = _calico_route_reflector_cut_off | difference(_calico_route_reflector_names) | sort -%}
-              {%- if others -%}
-              routes would be lost on {{ others[:10] | join(', ') }}{{ ' and %d more' % (others | length - 10) if others[10:] else '' }}
-              {%- elif not summary.mesh and not summary.route_reflectors -%}
-              no route reflector would remain, and the node-to-node mesh is off
-              {%- endif -%}
+              {%- set shown = others[:10] + (['and %d more' % (others | length - 10)] if others[10:] else []) -%}
+              {{ 'routes would be lost on ' ~ shown | join(', ') if others
+                 else '' if summary.mesh or summary.route_reflectors
+                 else 'no route reflector would remain, and the node-to-node mesh is off' }}
             _calico_route_reflector_refusal: >-
               Without {{ _calico_route_reflector_names | join(', ') }}, {{ _calico_route_reflector_harm }}. The Node was not changed.
               Run tortie.calico.migrate_to_mesh, or add another reflector for the same nodes first.

@@ -66,6 +66,24 @@ def test_from_the_collection_with_kubesprays_credentials(etcd_cluster, program, 
     assert_only_rr1_reflects(etcd_cluster.store)
 
 
+def test_a_removal_that_costs_routes_in_one_address_family_is_refused(etcd_cluster, program):
+    """w1 is isolated in IPv6 already, which must not excuse isolating it in IPv4."""
+    store = etcd_cluster.store
+    store.put(resource("BGPConfiguration", "default", {"nodeToNodeMeshEnabled": False}))
+    store.put(resource("BGPPeer", "a", {"node": "cp1", "peerSelector": "has(reflects)"}))
+    store.put(resource("BGPPeer", "b", {"node": "rr2", "peerSelector": "all()"}))
+    for number, name in enumerate(("cp1", "w1", "rr1", "rr2"), start=1):
+        reflector = {"labels": {"reflects": ""}, "routeReflectorClusterID": f"1.0.0.{number}"} if "rr" in name else {}
+        ipv6 = {} if name == "rr2" else {"ipv6Address": f"2001:db8::{number}/64"}
+        store.add_node(name, ipv4=f"192.0.2.{number}/24", **ipv6, **reflector)
+    before = store.versions()
+
+    run = etcd_cluster.plays(there_and_back()[1:], program=program)
+
+    assert "Without rr2, routes would be lost on cp1, rr1, w1. The" in run.find(status="failed")[0].result["msg"]
+    assert store.versions() == before
+
+
 def test_from_the_roles_path_no_secret_shows(kube_cluster, program):
     store = kube_cluster.store
     fill(store)
