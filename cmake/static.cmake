@@ -8,9 +8,11 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND CMAKE_CXX_COMPILER_ID STREQUAL "
   target_compile_options(tortie_dependencies INTERFACE -mstringop-strategy=libcall)
 endif()
 
-# Every byte of a long list passes through this folder, so it alone is optimised for speed.
-set_source_files_properties("${PROJECT_BINARY_DIR}/CMakeFiles/tortie_core.dir/Unity/unity_base_cxx.cxx"
-                            PROPERTIES COMPILE_OPTIONS -O2)
+# Every byte of a long list passes through these folders, so they alone are optimised for speed.
+foreach(folder IN ITEMS base datastore)
+  set_source_files_properties("${PROJECT_BINARY_DIR}/CMakeFiles/tortie_core.dir/Unity/unity_${folder}_cxx.cxx"
+                              PROPERTIES COMPILE_OPTIONS -O2)
+endforeach()
 
 foreach(library IN ITEMS curl ssl crypto cares yaml)
   target_link_libraries(tortie_dependencies INTERFACE "${TORTIE_STATIC_PREFIX}/lib/lib${library}.a")

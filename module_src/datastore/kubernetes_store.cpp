@@ -142,7 +142,7 @@ std::optional<Stored> KubernetesStore::get(const Ref& ref) {
   // Left out of a write, managedFields stays as it is stored.
   Json raw =
       api_.object_in(reply, [](size_t depth, std::string_view key) { return depth != 2 || key != "managedFields"; });
-  Stored stored{.resource = converted(*ref.kind, raw),
+  Stored stored{.resource = converted(*ref.kind, is_node(*ref.kind) ? mapped_part_of_node(raw) : raw),
                 .version = text_at(raw, {"metadata", "resourceVersion"}),
                 .identity = text_at(raw, {"metadata", "uid"})};
   stored.raw = std::move(raw);
@@ -210,7 +210,7 @@ Stored KubernetesStore::forecast(const Ref& ref, const std::optional<Stored>& cu
     return {std::move(resource), std::move(raw)};
   }
   // Some of a Node's fields are derived, so go through the annotations and back.
-  Json raw = node_to_kubernetes(current.value().raw, current->resource, resource);
+  Json raw = node_to_kubernetes(mapped_part_of_node(current.value().raw), current->resource, resource);
   return {node_from_kubernetes(raw, tunnel_, journal_), std::move(raw)};
 }
 
@@ -257,7 +257,7 @@ Written KubernetesStore::write(const Ref& ref, const Request& request) {
   }
   if (reply.status / 100 == 2) {
     try {
-      Json raw = api_.object_in(reply);
+      Json raw = api_.object_in(reply, is_node(*ref.kind) ? matters_in_node : nullptr);
       return {.resource =
                   request.method == "DELETE" ? std::nullopt : std::optional(converted(*ref.kind, std::move(raw)))};
     } catch (const Error& error) {

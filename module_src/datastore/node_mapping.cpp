@@ -202,12 +202,27 @@ Json node_to_kubernetes(Json raw, const Json& before, const Json& after) {
   return raw;
 }
 
-bool matters_in_node_list(size_t depth, std::string_view key) {
-  // Depth 4 is inside items[].metadata, .spec and .status.
+Json mapped_part_of_node(const Json& raw) {
+  Json part;
+  for (const char* section : {"metadata", "spec", "status"}) {
+    Json& kept = part[section] = Json::object();
+    for (const auto& [key, value] : dig(raw, {section}).items()) {
+      if (matters_in_node(2, key)) {
+        kept[key] = value;
+      }
+    }
+  }
+  return part;
+}
+
+bool matters_in_node(size_t depth, std::string_view key) {
+  // Depth 2 is inside metadata, spec and status.
   constexpr std::array<std::string_view, 9> wanted{"name",     "uid",         "resourceVersion", "creationTimestamp",
                                                    "labels",   "annotations", "podCIDR",         "podCIDRs",
                                                    "addresses"};
-  return depth != 4 || std::ranges::find(wanted, key) != wanted.end();
+  return depth != 2 || std::ranges::find(wanted, key) != wanted.end();
 }
+
+bool matters_in_node_list(size_t depth, std::string_view key) { return depth < 3 || matters_in_node(depth - 2, key); }
 
 }  // namespace tortie

@@ -13,7 +13,11 @@ Json node_from_kubernetes(Json raw, TunnelAddress tunnel, Journal& journal);
 /// `raw` with only those annotations edited that differ between the Calico Nodes `before` and `after`.
 Json node_to_kubernetes(Json raw, const Json& before, const Json& after);
 
-/// Whether a member of a NodeList matters to node_from_kubernetes. Most of a Node is images and conditions.
+/// A copy of only what the two functions above look at. Most of a Node is images and conditions.
+Json mapped_part_of_node(const Json& raw);
+
+/// The same choice, made while a Node or a NodeList is parsed.
+bool matters_in_node(size_t depth, std::string_view key);
 bool matters_in_node_list(size_t depth, std::string_view key);
 
 }  // namespace tortie

@@ -16,6 +16,16 @@ TEST_CASE("near names find typos, other case and the qualified form of a host") 
   CHECK(did_you_mean("cp2", names) == " Did you mean 'cp1'?");
 }
 
+TEST_CASE("JSON text is what the library would write, for every byte and shape") {
+  for (int byte = 0; byte < 256; ++byte) {
+    const std::string one(1, static_cast<char>(byte));
+    for (const std::string& text : {one, one + one, "\"" + one + "é", "a\"" + one + "\"b"}) {
+      const Json value = {{text, {text, 1, -0.5, nullptr, true, Json::array(), Json::object(), ""}}, {"", {{"a", 1}}}};
+      CHECK(to_text(value) == value.dump(-1, ' ', false, Json::error_handler_t::replace));
+    }
+  }
+}
+
 TEST_CASE("text for a message stays on one line and whole UTF-8") {
   CHECK(quote("a\nb\x1b") == "'a\\nb\\x1b'");
   CHECK(excerpt(" a\r\nb ") == "a  b");
