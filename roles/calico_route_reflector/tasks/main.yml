@@ -5,9 +5,7 @@
     name: calico_common
     tasks_from: host
   vars:
-    _calico_host_paths:
-      - "{{ calico_route_reflector_legacy_unit }}"
-      - "{{ calico_route_reflector_legacy_environment }}"
+    _calico_host_paths: "{{ _calico_route_reflector_legacy_files }}"
 
 # Before the include, because a skipped task would overwrite the result that the include registers.
 - name: Write with this host's credentials
@@ -16,8 +14,8 @@
     _calico_route_reflector_connection: "{{ _calico_connection }}"
   when: >-
     calico_route_reflector_state == 'present' and calico_route_reflector_cluster_id not in ['', none]
-    and _calico_has_credentials and not _calico_common_host.existing
+    and _calico_has_credentials and not _calico_may_be_on_etcd and not _calico_common_host.existing
 
-- name: Handle a removal, a legacy service, or a missing cluster ID or credentials
+- name: Handle a removal, a legacy service, a missing cluster ID, or credentials that are missing or in doubt
   ansible.builtin.include_tasks: unusual.yml
   when: _calico_route_reflector_result is skipped

@@ -1,4 +1,11 @@
 ---
+- name: Settle the credentials
+  ansible.builtin.import_role:
+    name: calico_common
+    tasks_from: host_on_etcd
+  vars:
+    _calico_host_paths: "{{ _calico_route_reflector_legacy_files }}"
+
 - name: Require a cluster ID
   calico_report:
     problems:

@@ -1,5 +1,8 @@
 ---
 _calico_route_reflector_label: i-am-a-route-reflector
+_calico_route_reflector_legacy_files:
+  - "{{ calico_route_reflector_legacy_unit }}"
+  - "{{ calico_route_reflector_legacy_environment }}"
 
 _calico_route_reflector_all_labels: >-
   {%- set id = calico_route_reflector_id -%}

@@ -6,7 +6,9 @@ import pytest
 
 
 def evaluate(cluster, hosts, entry, expression, *args, **variables):
-    tasks = [{"import_role": {"name": "calico_common", "tasks_from": entry}}, {"debug": {"msg": expression}}]
+    entries = ["host", "host_on_etcd"] if entry == "host" else [entry]
+    tasks = [{"import_role": {"name": "calico_common", "tasks_from": name}} for name in entries]
+    tasks.append({"debug": {"msg": expression}})
     run = cluster.plays([{"hosts": hosts, "tasks": tasks, "vars": variables}], *args).ok(changed=False)
     return {task.host: task.result["msg"] for task in run.tasks if task.action == "debug"}, " ".join(run.output.split())
 

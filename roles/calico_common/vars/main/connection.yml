@@ -4,6 +4,9 @@
 # After tasks/host.yml: for a module that runs on this host.
 _calico_connection: "{{ calico_connection or _calico_common_host.candidate }}"
 _calico_has_credentials: "{{ true if calico_connection else _calico_common_host.found }}"
+_calico_may_be_on_etcd: >-
+  {{ _calico_common_host.candidate.datastore_type | default('') == 'kubernetes'
+     and _calico_common_host.cni.datastore_type | default('') != 'kubernetes' }}
 _calico_datastore: >-
   {%- set connection = _calico_connection -%}
   {{ 'etcd' if connection.datastore_type | default('') | lower in ['etcd', 'etcdv3'] or connection.etcd_endpoints | default('') else 'kdd' }}
