@@ -1,8 +1,10 @@
 ---
+- name: Start the clock
+  ansible.builtin.set_fact:
+    _calico_bgp_check_started: "{{ _calico_bgp_check_since | default(now().timestamp()) }}"
+
 - name: Wait in rounds
   ansible.builtin.import_tasks: round.yml
-  vars:
-    _calico_bgp_check_spent: 0
 
 # In check mode the tasks that would bring BGP up have not really run, so a failure is a warning.
 - name: Say what is wrong with BGP

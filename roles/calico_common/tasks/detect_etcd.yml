@@ -9,6 +9,7 @@
   loop_control:
     loop_var: _calico_common_peer
   ignore_unreachable: true
+  ignore_errors: "{{ _calico_stand_in is defined }}"
   register: _calico_common_peers
 
 - name: Use etcd
@@ -25,6 +26,7 @@
             calico_datastore is kdd, but {{ _calico_common_on_etcd[0].cni.file }} on
             {{ _calico_common_on_etcd[0]._calico_common_peer | default(_calico_common_on) }} shows that Calico runs on etcd.
             Using etcd. Set "calico_datastore: etcd" in the inventory.
+      delegate_to: "{{ _calico_common_on }}"
 
     - name: Look for etcd's certificates
       calico_host_info:

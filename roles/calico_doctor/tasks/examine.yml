@@ -2,7 +2,7 @@
 # A failure with an error_kind goes into the report. Any other means that the module itself could not run.
 - name: Examine the datastore
   ansible.builtin.include_tasks: datastore.yml
-  when: _calico_doctor_has_reader
+  when: _calico_chosen | length > 0
 
 - name: Compare the datastore with the inventory
   ansible.builtin.include_tasks: drift.yml
@@ -34,7 +34,7 @@
         rolespec_validate: false
       vars:
         _calico_bgp_check_read_timeout: "{{ calico_doctor_timeout }}"
-      when: "'summary' in _calico_doctor_topology and _calico_doctor_host is reachable"
+      when: "'summary' in _calico_doctor_topology and _calico_doctor_works"
 
     - name: Ask BIRD
       calico_bgp_info:
@@ -43,7 +43,8 @@
         topology: "{{ _calico_bgp_check_topology if 'sessions' in _calico_bgp_check_topology else omit }}"
         use_datastore: false
         timeout: "{{ calico_doctor_timeout }}"
-      when: _calico_doctor_host is reachable
+      when: _calico_doctor_works
       ignore_unreachable: true
+      ignore_errors: true
       register: _calico_doctor_bird
       failed_when: _calico_doctor_bird is failed and 'error_kind' not in _calico_doctor_bird

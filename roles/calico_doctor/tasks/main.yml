@@ -2,17 +2,21 @@
 - name: Find out which hosts answer
   calico_host_info:
   ignore_unreachable: true
+  ignore_errors: true
   register: _calico_doctor_host
 
-- name: Choose a control plane host that answers  # noqa: run-once[task]
-  ansible.builtin.set_fact:
-    _calico_doctor_reader: "{{ calico_common_control_plane_host or _calico_doctor_answering[0] | default('') }}"
-  run_once: true
+- name: Choose a control plane host that answers
+  ansible.builtin.import_role:
+    name: calico_common
+    tasks_from: choose
+    rolespec_validate: false
+  vars:
+    _calico_choose_from: "{{ _calico_doctor_readers }}"
 
 - name: Examine the cluster
   ansible.builtin.include_tasks: examine.yml
   vars:
-    calico_common_control_plane_host: "{{ _calico_doctor_reader }}"
+    _calico_stand_in: "{{ _calico_chosen }}"
 
 - name: Report  # noqa: run-once[task]
   run_once: true

@@ -1,14 +1,16 @@
 ---
 # A section of the report is {title, entries}. An entry is [level, text], and its level is ok, info, warning or error.
 
-# One outside the play has not been asked, and is taken to answer.
-_calico_doctor_answering: >-
+_calico_doctor_works: "{{ _calico_doctor_host is reachable and _calico_doctor_host is not failed }}"
+
+# The control plane hosts that have answered, and then those outside the play, which have not been asked.
+_calico_doctor_readers: >-
   {%- set hosts = [] -%}
-  {%- for host in _calico_control_plane_hosts if hostvars[host]._calico_doctor_host | default({}) is reachable -%}
-  {%-   set _ = hosts.append(host) -%}
+  {%- for host in _calico_control_plane_hosts if host in ansible_play_hosts_all -%}
+  {%-   set probe = hostvars[host]._calico_doctor_host | default({'failed': true}) -%}
+  {%-   set _ = hosts.append(host) if probe is reachable and probe is not failed else none -%}
   {%- endfor -%}
-  {{ hosts }}
-_calico_doctor_has_reader: "{{ _calico_doctor_reader | length > 0 or _calico_control_plane_hosts | length == 0 }}"
+  {{ hosts + _calico_control_plane_hosts | reject('in', ansible_play_hosts_all) | list }}
 _calico_doctor_readable: "{{ _calico_doctor_datastore.endpoints | default([]) | selectattr('ready') | list | length > 0 }}"
 _calico_doctor_has_bgp: "{{ calico_network_backend | default('vxlan') == 'bird' }}"
 
@@ -81,7 +83,7 @@ _calico_doctor_drift: >-
 
 _calico_doctor_findings: >-
   {%- set result = _calico_doctor_topology -%}
-  {%- if 'error_kind' in result -%}
+  {%- if 'error_kind' in result or 'summary' not in result -%}
   {{ [['error', result.msg]] }}
   {%- else -%}
   {%-   set summary = result.summary -%}
@@ -97,18 +99,31 @@ _calico_doctor_findings: >-
 
 _calico_doctor_sessions:
   title: Sessions
-  entries: "{{ lookup('vars', '_calico_doctor_nodes') if _calico_doctor_has_bgp else _calico_doctor_no_bgp }}"
+  entries: "{{ _calico_doctor_sick + (lookup('vars', '_calico_doctor_nodes') if _calico_doctor_has_bgp else _calico_doctor_no_bgp) }}"
+
+_calico_doctor_sick: >-
+  {%- set entries = [] -%}
+  {%- for host in (ansible_play_hosts_all + _calico_passed_over | list) | unique -%}
+  {%-   set theirs = hostvars[host] -%}
+  {%-   set results = [_calico_passed_over[host] | default({}), theirs._calico_doctor_host | default({}),
+                       theirs._calico_doctor_bird | default({})] -%}
+  {%-   for result in results if result is unreachable or result is failed or 'error_kind' in result -%}
+  {%-     set text = host ~ (' is unreachable: ' if result is unreachable else ': ') ~ result.msg | default('A task failed.')
+                     ~ ' ' ~ result.module_stderr | default('') -%}
+  {%-     set _ = entries.append(['error', text | trim]) if loop.first else none -%}
+  {%-   endfor -%}
+  {%- endfor -%}
+  {{ entries }}
 
 # A large mesh would fill pages, so a node's line names ten peers. Those that are down have findings of their own.
 _calico_doctor_nodes: >-
   {%- set entries = [] -%}
   {%- for host in ansible_play_hosts_all -%}
   {%-   set theirs = hostvars[host] -%}
-  {%-   set probe = theirs._calico_doctor_host | default({}) -%}
-  {%-   set bird = probe if probe is unreachable else theirs._calico_doctor_bird | default(probe) -%}
-  {%-   if not bird.sessions is defined or 'error_kind' in bird -%}
-  {%-     set _ = entries.append(['error', host ~ (' is unreachable: ' if bird is unreachable else ': ') ~ bird.msg | default('A task failed.')]) -%}
-  {%-   else -%}
+  {%-   set bird = theirs._calico_doctor_bird | default(none) -%}
+  {%-   if bird is none -%}
+  {%-     set _ = entries.append(['error', host ~ ': A task failed.']) -%}
+  {%-   elif bird.sessions is defined and 'error_kind' not in bird -%}
   {%-     set up, peers = bird.sessions | selectattr('established') | list, [] -%}
   {%-     for session in up[:10] -%}
   {%-       set _ = peers.append((session.peer_node ~ ' ' if session.peer_node else '')
@@ -116,7 +131,7 @@ _calico_doctor_nodes: >-
   {%-     endfor -%}
   {%-     set _ = entries.append(['info' if bird.findings else 'ok', host ~ ': ' ~ up | length ~ ' of ' ~ bird.sessions | length ~ ' sessions are established'
                                 ~ (': ' if up else '') ~ peers | join(', ') ~ (' and more' if up | length > 10 else '') ~ '.']) -%}
-  {%-     if 'error_kind' in theirs._calico_bgp_check_topology -%}
+  {%-     if 'sessions' not in theirs._calico_bgp_check_topology and theirs._calico_bgp_check_topology is not skipped -%}
   {%-       set _ = entries.append(['warning', host ~ ': not compared with the expected sessions: ' ~ theirs._calico_bgp_check_topology.msg]) -%}
   {%-     endif -%}
   {%-     for finding in bird.findings -%}

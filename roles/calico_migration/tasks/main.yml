@@ -1,7 +1,14 @@
 ---
 - name: Migrate
   any_errors_fatal: true
+  vars:
+    _calico_stand_in: "{{ _calico_migration_writer | default('') }}"
   block:
+    - name: Choose a control plane host that is not known to be down  # noqa: run-once[task]
+      ansible.builtin.set_fact:
+        _calico_migration_writer: "{{ _calico_migration_live_control_plane[0] | default('') }}"
+      run_once: true
+
     - name: Plan
       ansible.builtin.import_tasks: plan.yml
 
@@ -22,8 +29,11 @@
       calico_report:
         warnings:
           - >-
-            The group calico_rr still has hosts, so the next ordinary run makes them reflectors and turns the mesh off again.
-            Empty the group, and unset peer_with_calico_rr.
+            {{ 'The group calico_rr still has hosts' if _calico_reflector_hosts else 'peer_with_calico_rr is still true' }},
+            so the inventory still asks for route reflectors. Before the next ordinary run,
+            {{ 'empty the group and ' if _calico_reflector_hosts else '' }}unset peer_with_calico_rr.
       run_once: true
       delegate_to: "{{ _calico_control_plane }}"
-      when: calico_migration_to == 'mesh' and _calico_reflector_hosts | length > 0
+      when:
+        - calico_migration_to == 'mesh'
+        - _calico_reflector_hosts | length > 0 or _calico_migration_still_peering

@@ -29,7 +29,7 @@
         to: "{{ calico_migration_to }}"
         peerings: "{{ calico_peering_plan.definitions if calico_migration_to == 'route_reflectors' else omit }}"
         reflectors: "{{ calico_peering_plan.reflectors if calico_migration_to == 'route_reflectors' else omit }}"
-        remove_labels: "{{ calico_migration_remove_labels if calico_migration_to == 'mesh' else omit }}"
+        remove_labels: "{{ _calico_migration_labels if calico_migration_to == 'mesh' else omit }}"
       register: _calico_migration_planned
 
     - name: Show the plan

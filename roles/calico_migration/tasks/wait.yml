@@ -12,3 +12,6 @@
 
     - name: Check the sessions again
       ansible.builtin.include_tasks: sessions.yml
+      vars:
+        # Both checks share the step's deadline, which the pause doesn't count towards.
+        _calico_bgp_check_since: "{{ _calico_bgp_check_started | float + calico_migration_pause | int }}"

@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from lab import closed_url, run_playbook
+from lab import closed_url, free_port, run_playbook
 from lab.bgp.designs import node
 from lab.process import wait_until
 
@@ -48,6 +48,34 @@ def test_a_dead_datastore_leaves_birds_word_and_a_warning(cluster):
     assert "The sessions of w1 were not compared with the expected ones" in said(run)
 
 
+def test_it_does_without_a_control_plane_host_that_is_down(cluster_on, kube):
+    inventory = cluster_on(kube).boot("cp", "w1", "w2").inventory()
+    down = {"ansible_connection": "ssh", "ansible_host": "127.0.0.1", "ansible_port": free_port()}
+    inventory["kube_control_plane"]["hosts"] = {"cp0": down, "cp": {}}
+    # Without a CNI configuration, the other control plane hosts are asked for theirs.
+    inventory["k8s_cluster"]["hosts"]["cp"]["calico_common_cni_config_dir"] = "/nonexistent"
+    play = {"hosts": "w1,w2", "gather_facts": False, "any_errors_fatal": True, "roles": ["calico_bgp_check"]}
+
+    run = run_playbook([play], inventory, extra_vars={"calico_bgp_check_wait_for": "exact"}).ok(changed=False)
+    assert sorted(look.result["node"] for look in run.find("BIRD's sessions")) == ["w1", "w2"]
+
+    run = run_playbook([play], inventory, extra_vars={"calico_common_control_plane_host": "cp0"}).ok(changed=False)
+    assert "The sessions of w2 were not compared with the expected ones: No control plane host answers. cp0:" in said(
+        run
+    )
+
+
+def test_it_outlives_the_host_that_reads_for_it(cluster):
+    inventory = cluster.boot("cp", "w1").inventory()
+    down = {"ansible_connection": "ssh", "ansible_host": "127.0.0.1", "ansible_port": free_port()}
+    inventory["k8s_cluster"]["hosts"]["cp"] |= down | {"calico_connection": cluster.store.connection}
+    wait = {"import_role": {"name": "calico_bgp_check", "tasks_from": "wait"}}
+
+    run = run_playbook([{"hosts": "w1", "gather_facts": False, "any_errors_fatal": True, "tasks": [wait]}], inventory)
+
+    assert "The sessions of w1 were not compared with the expected ones" in said(run.ok())
+
+
 def test_a_long_wait_follows_the_datastore(cluster, front_for):
     cluster.boot("cp", "w1", "w2").store.put(node("gone", 9))
     front = front_for(cluster.store)
@@ -68,8 +96,8 @@ def test_it_gives_up_after_its_timeout(cluster):
     inventory = cluster.boot("cp", "w1").inventory()
     cluster.machines["w1"].daemons[4].stop()
 
-    run = gate(inventory, "w1", "-e", "_calico_bgp_check_round=1", calico_bgp_check_timeout=3)
+    run = gate(inventory, "w1", "-e", "_calico_bgp_check_round=1", calico_bgp_check_timeout=6)
 
-    assert len(run.find("BIRD's sessions")) == 3
+    assert 2 <= len(run.find("BIRD's sessions")) <= 4
     (failure,) = run.find(status="failed")
     assert "nothing listens" in failure.result["msg"]

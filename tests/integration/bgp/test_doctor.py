@@ -1,5 +1,7 @@
 """The doctor playbook."""
 
+import pytest
+
 from lab import ROOT, closed_url, free_port, resource, run_playbook
 from lab.bgp.designs import peer
 
@@ -106,6 +108,44 @@ def test_without_bgp_it_reports_an_inventory_that_cannot_be_compared(etcd):
     assert "ERROR The settings were not compared" in report["Drift"]
     assert "ERROR The peerings were not compared: Host 'cp': peers[0]" in report["Drift"]
     assert "There is no BGP" in report["Sessions"]
+
+
+@pytest.mark.parametrize(("backend", "args"), [("bird", []), ("vxlan", []), ("vxlan", ["--limit=cp3"])])
+def test_a_sick_control_plane_host_is_an_entry_and_another_reads(etcd, tmp_path, backend, args):
+    etcd.install_calico()
+    (tmp_path / "open").mkdir()
+    (tmp_path / "open").chmod(0o777)
+    hosts = {
+        "cp0": {"ansible_connection": "ssh", "ansible_host": "127.0.0.1", "ansible_port": free_port()},
+        "cp1": {"tortie_cache": tmp_path / "open"},
+        "cp2": {"ansible_become": True, "ansible_become_user": "nobody", "ansible_become_exe": "false"},
+        "cp3": {},
+    }
+    variables = {"calico_connection": etcd.connection, "ansible_become": False, "calico_network_backend": backend}
+    variables["calico_bgp_check_socket_dir"] = tmp_path
+    inventory = {"kube_control_plane": {"hosts": hosts, "vars": variables}}
+
+    run = run_playbook(DOCTOR, inventory, args=args).ok(changed=False)
+
+    report = report_of(run)
+    assert f"ok {etcd.url} is ready" in report["Endpoints"]
+    for entry in ("ERROR cp0 is unreachable", "ERROR cp1: Refusing Tortie's cache", "ERROR cp2: "):
+        assert (entry in report["Sessions"]) == (not args)
+
+
+def test_outside_the_limit_it_reads_from_the_first_host_that_works(etcd):
+    etcd.install_calico()
+    down = {"ansible_connection": "ssh", "ansible_host": "127.0.0.1", "ansible_port": free_port()}
+    inventory = {
+        "all": {"vars": {"calico_connection": etcd.connection, "ansible_become": False}},
+        "kube_control_plane": {"hosts": {"cp1": down, "cp2": {}}},
+        "kube_node": {"hosts": {"w1": {}}},
+    }
+
+    report = report_of(run_playbook(DOCTOR, inventory, args=["--limit=w1"]).ok(changed=False))
+
+    assert f"ok {etcd.url} is ready" in report["Endpoints"]
+    assert "ERROR cp1 is unreachable" in report["Sessions"]
 
 
 def test_it_reports_that_no_control_plane_host_answers():

@@ -15,10 +15,11 @@ _calico_peer_with_reflectors: >-
      else _calico_reflector_hosts | length > 0 or peer_with_calico_rr | default(false) | bool }}
 
 # A machine outside the cluster that brings its own connection, such as localhost, needs no control plane host.
+# A role that can do without the first one sets _calico_stand_in around its tasks.
 _calico_control_plane: >-
   {{ calico_common_control_plane_host
      or (inventory_hostname if calico_connection and not group_names | select('in', _calico_common_groups + ['etcd']) | list
-         else _calico_control_plane_hosts[0] | default(inventory_hostname)) }}
+         else _calico_stand_in | default('') or _calico_control_plane_hosts[0] | default(inventory_hostname)) }}
 
 # For hostvars[_calico_settings_host].NAME | default(NAME): a host outside the cluster, such as an etcd host, lacks the
 # cluster's group variables and borrows them. For any other host this names nobody, and Ansible's own precedence applies.
