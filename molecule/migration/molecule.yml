@@ -9,5 +9,6 @@ provisioner:
         bgp_lab: mesh
         bgp_command: [env, "PYTHONPATH=${MOLECULE_PROJECT_DIRECTORY}/tests", "{{ ansible_playbook_python }}", -m, lab.bgp.scenario]
         calico_migration_pause: 0
+        calico_migration_timeout: 300
 scenario:
   test_sequence: [create, converge, idempotence, verify, destroy]
