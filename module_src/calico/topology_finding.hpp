@@ -17,6 +17,8 @@ struct Finding {
   Strings nodes;
   /// What is wrong, and what to do.
   std::string msg;
+
+  [[nodiscard]] bool costs_routes() const { return code == "isolated_node" || code == "partitioned"; }
 };
 
 using Findings = std::vector<Finding>;

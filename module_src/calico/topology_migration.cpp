@@ -69,8 +69,6 @@ Findings findings_of(const Resources& resources) {
   return findings;
 }
 
-bool costs_routes(const Finding& finding) { return finding.code == "isolated_node" || finding.code == "partitioned"; }
-
 /// The nodes that each kind of fault concerns, to tell what a step brings from what the cluster has already.
 class Faults {
  public:
@@ -98,7 +96,7 @@ const Finding* new_fault(const Faults& before, const Findings& after) {
   // An isolated node that gets its first peers turns up as partitioned, and that is no loss.
   const bool reconnects = Faults(after).isolated() < before.isolated();
   const auto found = std::ranges::find_if(after, [&](const Finding& finding) {
-    return (costs_routes(finding) || finding.severity == Severity::error) && !before.covers(finding) &&
+    return (finding.costs_routes() || finding.severity == Severity::error) && !before.covers(finding) &&
            !(reconnects && finding.code == "partitioned");
   });
   return found == after.end() ? nullptr : &*found;
@@ -130,12 +128,12 @@ Rehearsal rehearse(Resources resources, const MigrationSteps& steps) {
     }
   }
   for (const Finding& finding : migration.findings) {
-    if (costs_routes(finding) || (finding.code == "duplicate_session" && !at_start.covers(finding))) {
+    if (finding.costs_routes() || (finding.code == "duplicate_session" && !at_start.covers(finding))) {
       return {{},
               fmt::format("At the end ({}): {}{}", finding.code, finding.msg,
-                          costs_routes(finding) ? ""
-                                                : " If it selects reflectors by a label, list that in remove_labels "
-                                                  "(calico_migration_remove_labels).")};
+                          finding.costs_routes() ? ""
+                                                 : " If it selects reflectors by a label, list that in remove_labels "
+                                                   "(calico_migration_remove_labels).")};
     }
   }
   return {std::move(migration), ""};

@@ -11,6 +11,12 @@ namespace {
 
 constexpr std::string_view api_server = "a Kubernetes API server";
 
+bool is_protobuf(const Reply& reply) { return reply.content_type.starts_with(kubernetes_protobuf); }
+
+Json decode_body(const Reply& reply, const Origin& origin, KeepMember keep = nullptr) {
+  return is_protobuf(reply) ? from_kubernetes_protobuf(reply.body, origin) : parse_json(reply.body, origin, keep);
+}
+
 }  // namespace
 
 KubernetesApi::KubernetesApi(Connection connection, Deadline deadline, Journal& journal)
@@ -110,12 +116,10 @@ bool KubernetesApi::is_still_starting() {
 }
 
 Json KubernetesApi::object_in(const Reply& reply, KeepMember keep) const {
-  const Origin origin{"the reply from " + server().text(), ErrorKind::protocol};
-  const bool is_protobuf = reply.content_type.starts_with(kubernetes_protobuf);
-  if (!is_protobuf && !trim(reply.body).starts_with('{')) {
+  if (!is_protobuf(reply) && !trim(reply.body).starts_with('{')) {
     throw unexpected_reply(server(), reply, "", api_server).adding("The reply is not a JSON object.");
   }
-  Json object = is_protobuf ? from_kubernetes_protobuf(reply.body, origin) : parse_json(reply.body, origin, keep);
+  Json object = decode_body(reply, {"the reply from " + server().text(), ErrorKind::protocol}, keep);
   if (text_at(object, {"kind"}).empty()) {
     throw unexpected_reply(server(), reply, "JSON without a kind", api_server);
   }
@@ -124,10 +128,8 @@ Json KubernetesApi::object_in(const Reply& reply, KeepMember keep) const {
 }
 
 Json KubernetesApi::status_in(const Reply& reply) {
-  const Origin origin{"a Status", ErrorKind::protocol};
   try {
-    Json status = reply.content_type.starts_with(kubernetes_protobuf) ? from_kubernetes_protobuf(reply.body, origin)
-                                                                      : parse_json(reply.body, origin);
+    Json status = decode_body(reply, {"a Status", ErrorKind::protocol});
     return text_at(status, {"kind"}) == "Status" ? status : Json();
   } catch (const Error&) {
     return nullptr;

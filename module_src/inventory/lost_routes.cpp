@@ -22,8 +22,7 @@ topology::Findings lost_routes(const PeeringState& state) {
 
   topology::Findings findings = check_routing(topology::Topology(std::move(resources)));
   std::erase_if(findings, [](const topology::Finding& finding) {
-    return finding.severity != topology::Severity::error ||
-           (finding.code != "isolated_node" && finding.code != "partitioned");
+    return finding.severity != topology::Severity::error || !finding.costs_routes();
   });
   return findings;
 }

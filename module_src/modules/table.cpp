@@ -18,7 +18,6 @@ Module calico_migration_plan_module();
 
 const std::vector<Module>& all_modules() {
   static const std::vector<Module> modules{
-      // One to a line.
       calico_node_module(),           calico_resource_module(),           calico_resource_info_module(),
       calico_version_check_module(),  calico_wait_for_datastore_module(), calico_topology_info_module(),
       calico_bgp_info_module(),       calico_host_info_module(),          calico_pool_check_module(),
