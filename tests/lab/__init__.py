@@ -6,7 +6,7 @@ from .kube_store import KubeStore
 from .leaks import planted
 from .modules import Result, run_module, start_module
 from .playbooks import PlayResult, run_playbook
-from .ports import closed_url, free_port
+from .ports import closed_url, free_port, unreachable_host
 from .servers import Lab
 from .store import Store, resource
 from .tools import LIBRARY, ROOT, SHARED, UnavailableError
@@ -30,4 +30,5 @@ __all__ = [
     "run_module",
     "run_playbook",
     "start_module",
+    "unreachable_host",
 ]

@@ -28,3 +28,8 @@ def free_port() -> int:
 def closed_url() -> str:
     """An address that refuses connections."""
     return f"https://127.0.0.1:{free_port()}"
+
+
+def unreachable_host() -> dict[str, object]:
+    """Inventory variables for a host whose ssh port refuses connections."""
+    return {"ansible_connection": "ssh", "ansible_host": "127.0.0.1", "ansible_port": free_port()}

@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from lab import closed_url, free_port, run_playbook
+from lab import closed_url, run_playbook, unreachable_host
 from lab.bgp.designs import node
 from lab.process import wait_until
 
@@ -50,7 +50,7 @@ def test_a_dead_datastore_leaves_birds_word_and_a_warning(cluster):
 
 def test_it_does_without_a_control_plane_host_that_is_down(cluster_on, kube):
     inventory = cluster_on(kube).boot("cp", "w1", "w2").inventory()
-    down = {"ansible_connection": "ssh", "ansible_host": "127.0.0.1", "ansible_port": free_port()}
+    down = unreachable_host()
     inventory["kube_control_plane"]["hosts"] = {"cp0": down, "cp": {}}
     # Without a CNI configuration, the other control plane hosts are asked for theirs.
     inventory["k8s_cluster"]["hosts"]["cp"]["calico_common_cni_config_dir"] = "/nonexistent"
@@ -67,7 +67,7 @@ def test_it_does_without_a_control_plane_host_that_is_down(cluster_on, kube):
 
 def test_it_outlives_the_host_that_reads_for_it(cluster):
     inventory = cluster.boot("cp", "w1").inventory()
-    down = {"ansible_connection": "ssh", "ansible_host": "127.0.0.1", "ansible_port": free_port()}
+    down = unreachable_host()
     inventory["k8s_cluster"]["hosts"]["cp"] |= down | {"calico_connection": cluster.store.connection}
     wait = {"import_role": {"name": "calico_bgp_check", "tasks_from": "wait"}}
 

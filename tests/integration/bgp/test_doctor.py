@@ -2,7 +2,7 @@
 
 import pytest
 
-from lab import ROOT, closed_url, free_port, resource, run_playbook
+from lab import ROOT, closed_url, resource, run_playbook, unreachable_host
 from lab.bgp.designs import peer
 
 DOCTOR = ROOT / "playbooks/doctor.yml"
@@ -55,7 +55,7 @@ def test_a_sick_cluster_is_described_and_left_as_it_is(cluster_on, etcd, kube, t
     inventory = cluster.inventory({"new": {"cluster_id": "1.0.0.1"}}, calico_doctor_certificate_days=100000)
     inventory["k8s_cluster"]["hosts"]["cp"]["etcd_access_addresses"] += f",{dead}"
     # The first control plane host is down.
-    down = {"ansible_connection": "ssh", "ansible_host": "127.0.0.1", "ansible_port": free_port()}
+    down = unreachable_host()
     inventory["kube_control_plane"]["hosts"] = {"cp0": down, "cp": {}}
     before = etcd.versions(), kube.versions()
     options = {"calico_doctor_markdown": tmp_path / "report.md", "calico_doctor_fail_on": "error"}
@@ -116,7 +116,7 @@ def test_a_sick_control_plane_host_is_an_entry_and_another_reads(etcd, tmp_path,
     (tmp_path / "open").mkdir()
     (tmp_path / "open").chmod(0o777)
     hosts = {
-        "cp0": {"ansible_connection": "ssh", "ansible_host": "127.0.0.1", "ansible_port": free_port()},
+        "cp0": unreachable_host(),
         "cp1": {"tortie_cache": tmp_path / "open"},
         "cp2": {"ansible_become": True, "ansible_become_user": "nobody", "ansible_become_exe": "false"},
         "cp3": {},
@@ -135,7 +135,7 @@ def test_a_sick_control_plane_host_is_an_entry_and_another_reads(etcd, tmp_path,
 
 def test_outside_the_limit_it_reads_from_the_first_host_that_works(etcd):
     etcd.install_calico()
-    down = {"ansible_connection": "ssh", "ansible_host": "127.0.0.1", "ansible_port": free_port()}
+    down = unreachable_host()
     inventory = {
         "all": {"vars": {"calico_connection": etcd.connection, "ansible_become": False}},
         "kube_control_plane": {"hosts": {"cp1": down, "cp2": {}}},
@@ -149,7 +149,7 @@ def test_outside_the_limit_it_reads_from_the_first_host_that_works(etcd):
 
 
 def test_it_reports_that_no_control_plane_host_answers():
-    down = {"ansible_connection": "ssh", "ansible_host": "127.0.0.1", "ansible_port": free_port()}
+    down = unreachable_host()
     inventory = {"kube_control_plane": {"hosts": {"cp": down | {"calico_network_backend": "bird"}}}}
 
     report = report_of(run_playbook(DOCTOR, inventory).ok(changed=False))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lab import ROOT, free_port, run_playbook
+from lab import ROOT, run_playbook, unreachable_host
 from lab.inventories import cluster_of, stored_mesh
 
 THERE = ROOT / "playbooks/migrate_to_route_reflectors.yml"
@@ -23,7 +23,7 @@ def test_a_string_of_ignored_peers_names_whole_nodes(cluster):
 
 def test_an_ignored_control_plane_host_is_not_used(cluster):
     inventory = cluster.boot("cp", "rr1").inventory(REFLECTOR, calico_migration_pause=0)
-    down = {"ansible_connection": "ssh", "ansible_host": "127.0.0.1", "ansible_port": free_port()}
+    down = unreachable_host()
     inventory["kube_control_plane"]["hosts"] = {"cp0": down | {"kube_override_hostname": "node0"}, "cp": {}}
     inventory = {"kube_control_plane": inventory.pop("kube_control_plane"), **inventory}
     # The wrong datastore brings a warning, which must not be run on cp0 either.

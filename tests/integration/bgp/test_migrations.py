@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from lab import ROOT, free_port, run_playbook
+from lab import ROOT, run_playbook, unreachable_host
 from lab.inventories import cluster_of, stored_mesh
 
 THERE = ROOT / "playbooks/migrate_to_route_reflectors.yml"
@@ -68,7 +68,7 @@ def test_it_shows_its_plan_stops_at_a_failure_and_resumes(cluster_on, kube):
 
 def test_a_node_that_is_down_stops_it_unless_it_is_named(cluster):
     inventory = cluster.boot("cp", "rr1", "w1").inventory({"rr1": REFLECTORS["rr1"]}, calico_migration_pause=1)
-    closed = {"ansible_connection": "ssh", "ansible_host": "127.0.0.1", "ansible_port": free_port()}
+    closed = unreachable_host()
     inventory["k8s_cluster"]["hosts"]["w1"] |= closed
     before = cluster.store.versions()
 
