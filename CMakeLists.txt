@@ -30,10 +30,11 @@ endif()
 
 include(cmake/dependencies.cmake)
 
-# Each folder is one translation unit: nlohmann_json costs seconds for every one.
-file(GLOB sources CONFIGURE_DEPENDS module_src/*/*.cpp)
+# Each top folder is one translation unit: nlohmann_json costs seconds for every one.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS module_src/*.cpp)
+list(REMOVE_ITEM sources "${PROJECT_SOURCE_DIR}/module_src/main.cpp")
 foreach(source IN LISTS sources)
-  string(REGEX REPLACE ".*/([^/]+)/[^/]+$" "\\1" folder "${source}")
+  string(REGEX REPLACE ".*/module_src/([^/]+)/.*" "\\1" folder "${source}")
   set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${folder}")
 endforeach()
 add_library(tortie_core STATIC ${sources})
@@ -55,13 +56,14 @@ foreach(source IN LISTS modules)
 endforeach()
 
 find_package(doctest QUIET)
-file(GLOB units CONFIGURE_DEPENDS tests/unit/*_test.cpp)
+file(GLOB_RECURSE units CONFIGURE_DEPENDS tests/unit/*_test.cpp)
 if(doctest_FOUND AND units)
   add_executable(unit_tests EXCLUDE_FROM_ALL tests/unit/main.cpp ${units})
   set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
   set_source_files_properties(tests/unit/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   # The tests' own code gains nothing from the optimiser, and takes minutes with it.
   target_compile_options(unit_tests PRIVATE -O0)
+  target_include_directories(unit_tests PRIVATE tests/unit)
   target_link_libraries(unit_tests PRIVATE tortie_core doctest::doctest)
 endif()
 

@@ -5,7 +5,7 @@ file(GLOB fuzzers CONFIGURE_DEPENDS tests/fuzz/*_fuzzer.cpp)
 if(TORTIE_FUZZ)
   # Instrumenting a folder takes a minute, so leave out those that hold no parser.
   set(unfuzzed ${sources})
-  list(FILTER unfuzzed EXCLUDE REGEX "module_src/(base/|bird/|calico/|datastore/kubernetes_protobuf|net/deadline)")
+  list(FILTER unfuzzed EXCLUDE REGEX "module_src/(base/|bgp/bird/reply|calico/|datastore/kubernetes/protobuf)")
   set_source_files_properties(${unfuzzed} PROPERTIES HEADER_FILE_ONLY ON)
   target_compile_options(tortie_core PUBLIC -fsanitize=fuzzer-no-link)
   foreach(source IN LISTS fuzzers)

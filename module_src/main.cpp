@@ -10,12 +10,13 @@
 #include <cstdlib>
 
 #include "ansible/invocation.hpp"
-#include "ansible/watchdog.hpp"
 #include "base/limits.hpp"
-#include "modules/common_options.hpp"
 #include "modules/help.hpp"
-#include "modules/task.hpp"
+#include "modules/table.hpp"
 #include "net/http.hpp"
+#include "task/common_options.hpp"
+#include "task/task.hpp"
+#include "task/watchdog.hpp"
 
 namespace tortie {
 namespace {

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "calico/resource.hpp"
-#include "calico/validate.hpp"
+#include "calico/schema/validate.hpp"
 
 namespace tortie {
 namespace {

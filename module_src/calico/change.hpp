@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "calico/kinds.hpp"
+#include "calico/kinds/kinds.hpp"
 
 namespace tortie {
 

@@ -5,12 +5,12 @@
 #include <array>
 
 #include "base/limits.hpp"
-#include "calico/address.hpp"
 #include "calico/change.hpp"
-#include "calico/coerce.hpp"
-#include "calico/normalise.hpp"
 #include "calico/resource.hpp"
-#include "calico/validate.hpp"
+#include "calico/schema/coerce.hpp"
+#include "calico/schema/normalise.hpp"
+#include "calico/schema/validate.hpp"
+#include "calico/values/address.hpp"
 
 namespace tortie {
 namespace {

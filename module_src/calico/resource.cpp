@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "calico/address.hpp"
-#include "calico/normalise.hpp"
+#include "calico/schema/normalise.hpp"
+#include "calico/values/address.hpp"
 
 namespace tortie {
 namespace {

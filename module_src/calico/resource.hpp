@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/json.hpp"
-#include "calico/kinds.hpp"
+#include "calico/kinds/kinds.hpp"
 
 namespace tortie {
 

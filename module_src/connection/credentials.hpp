@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/deadline.hpp"
 #include "base/journal.hpp"
 #include "connection/connection.hpp"
-#include "net/deadline.hpp"
 
 namespace tortie {
 

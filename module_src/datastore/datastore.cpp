@@ -1,7 +1,7 @@
 #include "datastore/datastore.hpp"
 
-#include "datastore/etcd_store.hpp"
-#include "datastore/kubernetes_store.hpp"
+#include "datastore/etcd/store.hpp"
+#include "datastore/kubernetes/store.hpp"
 
 namespace tortie {
 

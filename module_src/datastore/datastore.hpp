@@ -5,10 +5,10 @@
 #include <optional>
 #include <vector>
 
+#include "base/deadline.hpp"
 #include "base/journal.hpp"
-#include "calico/kinds.hpp"
+#include "calico/kinds/kinds.hpp"
 #include "connection/connection.hpp"
-#include "net/deadline.hpp"
 
 namespace tortie {
 

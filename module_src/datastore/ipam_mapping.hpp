@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "base/json.hpp"
-#include "calico/kinds.hpp"
+#include "calico/kinds/kinds.hpp"
 
 /// IPAM's four kinds are older than the v3 API, and are stored in forms of their own. We only read them.
 namespace tortie {

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <thread>
 
-#include "datastore/etcd_gateway.hpp"
+#include "datastore/etcd/gateway.hpp"
 #include "net/retry.hpp"
 
 namespace tortie {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "calico/topology.hpp"
+#include "bgp/topology/topology.hpp"
 
 namespace tortie {
 

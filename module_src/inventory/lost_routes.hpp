@@ -1,6 +1,6 @@
 #pragma once
 
-#include "calico/topology_finding.hpp"
+#include "bgp/topology/finding.hpp"
 #include "inventory/peering_plan.hpp"
 
 namespace tortie {

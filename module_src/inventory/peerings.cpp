@@ -6,8 +6,8 @@
 #include <map>
 #include <set>
 
-#include "calico/kinds.hpp"
-#include "calico/text_rules.hpp"
+#include "calico/kinds/kinds.hpp"
+#include "calico/schema/text_rules.hpp"
 
 namespace tortie {
 namespace {

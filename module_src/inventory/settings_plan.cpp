@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "calico/address.hpp"
+#include "calico/values/address.hpp"
 #include "inventory/hosts.hpp"
 
 namespace tortie {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "bird/control.hpp"
-#include "bird/expectation.hpp"
-#include "modules/task.hpp"
+#include "bgp/bird/control.hpp"
+#include "bgp/bird/expectation.hpp"
+#include "task/task.hpp"
 
 namespace tortie {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "calico/topology_cluster.hpp"
-#include "modules/task.hpp"
+#include "bgp/topology/cluster.hpp"
+#include "task/task.hpp"
 
 namespace tortie {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "bird/health.hpp"
+#include "bgp/bird/health.hpp"
 #include "modules/bgp_expectation_source.hpp"
-#include "modules/module.hpp"
+#include "task/module.hpp"
 
 namespace tortie {
 namespace {

@@ -1,7 +1,7 @@
 #include "calico/resource.hpp"
 #include "inventory/settings_plan.hpp"
-#include "modules/module.hpp"
-#include "modules/task.hpp"
+#include "task/module.hpp"
+#include "task/task.hpp"
 
 namespace tortie {
 namespace {

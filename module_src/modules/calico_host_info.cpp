@@ -6,8 +6,8 @@
 #include <filesystem>
 
 #include "base/file.hpp"
-#include "modules/module.hpp"
-#include "modules/task.hpp"
+#include "task/module.hpp"
+#include "task/task.hpp"
 
 namespace tortie {
 namespace {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "calico/topology_migration.hpp"
+#include "bgp/topology/migration.hpp"
 #include "modules/bgp_resources.hpp"
-#include "modules/module.hpp"
+#include "task/module.hpp"
 
 namespace tortie {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "calico/address.hpp"
 #include "calico/resource.hpp"
+#include "calico/values/address.hpp"
 #include "datastore/nodes.hpp"
-#include "modules/module.hpp"
 #include "modules/resource_tasks.hpp"
+#include "task/module.hpp"
 
 namespace tortie {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "inventory/peering_plan.hpp"
-#include "modules/module.hpp"
-#include "modules/task.hpp"
+#include "task/module.hpp"
+#include "task/task.hpp"
 
 namespace tortie {
 namespace {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "calico/address.hpp"
-#include "modules/module.hpp"
-#include "modules/task.hpp"
+#include "calico/values/address.hpp"
+#include "task/module.hpp"
+#include "task/task.hpp"
 
 namespace tortie {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "modules/module.hpp"
-#include "modules/task.hpp"
+#include "task/module.hpp"
+#include "task/task.hpp"
 
 namespace tortie {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <utility>
 
-#include "calico/problems.hpp"
 #include "calico/resource.hpp"
+#include "calico/schema/problems.hpp"
 #include "datastore/nodes.hpp"
-#include "modules/module.hpp"
 #include "modules/resource_tasks.hpp"
+#include "task/module.hpp"
 
 namespace tortie {
 namespace {

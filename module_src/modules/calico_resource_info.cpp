@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include "calico/resource.hpp"
-#include "calico/selector.hpp"
+#include "calico/values/selector.hpp"
 #include "datastore/policy_names.hpp"
-#include "modules/module.hpp"
 #include "modules/resource_tasks.hpp"
+#include "task/module.hpp"
 
 namespace tortie {
 namespace {

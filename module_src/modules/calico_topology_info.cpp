@@ -5,10 +5,10 @@
 
 #include "base/documents.hpp"
 #include "base/limits.hpp"
-#include "calico/topology.hpp"
-#include "calico/topology_assumptions.hpp"
+#include "bgp/topology/assumptions.hpp"
+#include "bgp/topology/topology.hpp"
 #include "modules/bgp_resources.hpp"
-#include "modules/module.hpp"
+#include "task/module.hpp"
 
 namespace tortie {
 namespace {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "datastore/readiness.hpp"
-#include "modules/module.hpp"
-#include "modules/task.hpp"
+#include "task/module.hpp"
+#include "task/task.hpp"
 
 namespace tortie {
 namespace {

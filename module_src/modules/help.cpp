@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "modules/common_options.hpp"
+#include "modules/table.hpp"
+#include "task/common_options.hpp"
 
 namespace tortie {
 

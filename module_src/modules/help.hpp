@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "modules/module.hpp"
+#include "task/module.hpp"
 
 namespace tortie {
 

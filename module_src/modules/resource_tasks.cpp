@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "calico/resource.hpp"
-#include "calico/text_rules.hpp"
+#include "calico/schema/text_rules.hpp"
 
 namespace tortie {
 

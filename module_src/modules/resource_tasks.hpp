@@ -1,7 +1,7 @@
 #pragma once
 
-#include "datastore/batch.hpp"
-#include "modules/task.hpp"
+#include "task/task.hpp"
+#include "write/batch.hpp"
 
 namespace tortie {
 

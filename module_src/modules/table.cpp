@@ -1,4 +1,4 @@
-#include "modules/module.hpp"
+#include "modules/table.hpp"
 
 namespace tortie {
 

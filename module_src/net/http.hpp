@@ -5,8 +5,8 @@
 #include <memory>
 #include <optional>
 
+#include "base/deadline.hpp"
 #include "base/journal.hpp"
-#include "net/deadline.hpp"
 #include "net/tls.hpp"
 #include "net/url.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "base/deadline.hpp"
 #include "base/error.hpp"
-#include "net/deadline.hpp"
 
 namespace tortie {
 

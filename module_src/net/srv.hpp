@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "base/deadline.hpp"
 #include "base/text.hpp"
-#include "net/deadline.hpp"
 
 namespace tortie {
 

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "bird/health.hpp"
+#include "bgp/bird/health.hpp"
 #include "fuzz.hpp"
 
 namespace {

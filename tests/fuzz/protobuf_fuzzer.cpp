@@ -1,4 +1,4 @@
-#include "datastore/kubernetes_protobuf.hpp"
+#include "datastore/kubernetes/protobuf.hpp"
 #include "fuzz.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

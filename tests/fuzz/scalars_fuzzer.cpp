@@ -1,10 +1,10 @@
 #include <string>
 
-#include "calico/address.hpp"
-#include "calico/field.hpp"
-#include "calico/kinds.hpp"
-#include "calico/scalars.hpp"
-#include "calico/version.hpp"
+#include "calico/kinds/kinds.hpp"
+#include "calico/schema/field.hpp"
+#include "calico/values/address.hpp"
+#include "calico/values/scalars.hpp"
+#include "calico/values/version.hpp"
 #include "fuzz.hpp"
 
 namespace {

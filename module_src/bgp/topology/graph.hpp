@@ -1,0 +1,64 @@
+#pragma once
+
+#include "bgp/topology/sessions.hpp"
+
+namespace tortie::topology {
+
+/// A session that can come up, as one of its ends sees it.
+struct Link {
+  /// An index into Graph::vertices.
+  uint32_t to = 0;
+  uint32_t own_as = 0;
+  uint32_t their_as = 0;
+  bool they_are_client = false;
+  bool we_are_client = false;
+  bool they_allow_own_as = false;
+
+  [[nodiscard]] bool is_internal() const { return own_as == their_as; }
+};
+
+struct Vertex {
+  NodeId node = 0;
+  bool in_mesh = false;
+  /// Those of the mesh are implied.
+  std::vector<Link> links;
+  /// One of each kind, internal or external, that it has with outside routers.
+  std::vector<Link> outside;
+};
+
+/// A session of `node` towards another node, whose two ends don't fit together.
+struct Misfit {
+  enum class Reason {
+    /// The peer presents `actual_as`.
+    wrong_as,
+    /// The peer has no session towards `node`.
+    unanswered,
+    /// It is one of two towards the same peer.
+    doubled,
+  };
+  Reason reason;
+  NodeId node;
+  Session session;
+  uint32_t actual_as = 0;
+};
+
+/// Who can exchange routes with whom in one address family, among the members of `peerings`.
+struct Graph {
+  Graph(const Cluster& cluster, const Peerings& peerings, const NodeSet& members, int address_family);
+
+  [[nodiscard]] bool has_mesh_peers(const Vertex& vertex) const { return vertex.in_mesh && mesh.size() > 1; }
+
+  [[nodiscard]] bool is_isolated(const Vertex& vertex) const {
+    return vertex.links.empty() && vertex.outside.empty() && !has_mesh_peers(vertex);
+  }
+
+  int family;
+  std::vector<Vertex> vertices;
+  /// The vertices that are in the mesh.
+  std::vector<uint32_t> mesh;
+  std::vector<Misfit> misfits;
+  /// Whether any node has a session at all, sound or not.
+  bool in_use = false;
+};
+
+}  // namespace tortie::topology

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "bgp/topology/topology.hpp"
+#include "calico/change.hpp"
+
+namespace tortie::topology {
+
+/// One batch of writes, after which the sessions must come up.
+struct MigrationStep {
+  std::string name;
+  std::vector<Json> definitions;
+  State state = State::present;
+};
+
+struct Migration {
+  /// Only what is not stored yet, so that a second run resumes.
+  std::vector<MigrationStep> steps;
+  /// Whether to wait for the present sessions first. Turning the mesh on takes none away, and may be their cure.
+  bool check_first = true;
+  /// Of the topology after the last step.
+  Findings findings;
+};
+
+/// Both throw `invalid_argument` when a step would cost a node its routes, or the last would leave one without them.
+/// `reflectors` are Node definitions.
+Migration plan_route_reflectors(const Resources& stored, const std::vector<Json>& peerings,
+                                const std::vector<Json>& reflectors);
+/// `labels` go from each reflector, beside Kubespray's.
+Migration plan_mesh(const Resources& stored, const Strings& labels);
+
+}  // namespace tortie::topology

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "datastore/datastore.hpp"
+#include "datastore/kubernetes/api.hpp"
+#include "datastore/kubernetes/crd_mapping.hpp"
+#include "datastore/kubernetes/node_mapping.hpp"
+#include "datastore/paging.hpp"
+
+namespace tortie {
+
+/// Calico's objects as custom resources, and its Nodes as annotations on Kubernetes Nodes.
+class KubernetesStore final : public Datastore {
+ public:
+  KubernetesStore(const Connection& connection, const Deadline& deadline, Journal& journal);
+
+  std::optional<Stored> get(const Ref& ref) override;
+  std::vector<Json> list(const Kind& kind, const std::string& in_namespace, const ListFilter& keep) override;
+  void probe() override;
+  [[nodiscard]] Json certificates() const override { return api_.certificates(); }
+
+  [[nodiscard]] Stored forecast(const Ref& ref, const std::optional<Stored>& current, Json resource) const override;
+  std::optional<Json> rehearse(const Ref& ref, const std::optional<Stored>& current, const Json& resource) override;
+  Written create(const Ref& ref, const Json& resource) override;
+  Written replace(const Ref& ref, const Stored& current, const Json& resource) override;
+  Written remove(const Ref& ref, const Stored& current) override;
+
+ private:
+  /// What a 404 means.
+  enum class Missing { object, crd };
+
+  void discover();
+  CrdGroup group();
+  std::string collection(const Kind& kind, const std::string& in_namespace);
+  std::string path_of(const Ref& ref);
+  Missing missing(const Kind& kind, const Reply& reply);
+  Reply read(const Kind& kind, const std::function<Request()>& request);
+
+  [[nodiscard]] Json converted(const Kind& kind, Json raw) const;
+  Page page(const Kind& kind, const std::string& in_namespace, const std::string& cursor, size_t size);
+  Request write_request(const Ref& ref, const std::optional<Stored>& current, const Json& resource);
+  Written write(const Ref& ref, const Request& request);
+
+  KubernetesApi api_;
+  Deadline deadline_;
+  Journal& journal_;
+  TunnelAddress tunnel_;
+  std::optional<CrdGroup> group_;
+  bool discovered_ = false;
+};
+
+}  // namespace tortie

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "ansible/options.hpp"
+
+namespace tortie {
+
+class Task;
+
+/// Whether a module takes the connection options. All take `timeout`.
+enum class Reach { datastore, host };
+
+/// A module's whole declaration. Each modules/calico_*.cpp defines one, and table.cpp lists them.
+struct Module {
+  std::string_view name;
+  std::string_view summary;
+  std::vector<std::string_view> description;
+  Reach reach = Reach::datastore;
+  /// Whether it can change anything, and so has a diff.
+  bool writes = false;
+  std::vector<Option> options;
+  std::vector<Returned> returns;
+  void (*run)(Task& task) = nullptr;
+};
+
+}  // namespace tortie
