@@ -13,9 +13,10 @@ else()
   find_package(nlohmann_json 3.10 REQUIRED)
   find_library(YAML_LIBRARY yaml REQUIRED)
   find_library(CARES_LIBRARY cares REQUIRED)
+  find_library(RE2_LIBRARY re2 REQUIRED)
   find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
   target_include_directories(tortie_dependencies SYSTEM INTERFACE "${PROTOZERO_INCLUDE_DIR}")
   target_link_libraries(tortie_dependencies INTERFACE
-    CURL::libcurl OpenSSL::SSL OpenSSL::Crypto "${YAML_LIBRARY}" "${CARES_LIBRARY}"
+    CURL::libcurl OpenSSL::SSL OpenSSL::Crypto "${YAML_LIBRARY}" "${CARES_LIBRARY}" "${RE2_LIBRARY}"
     fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads)
 endif()

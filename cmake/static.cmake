@@ -14,7 +14,7 @@ foreach(folder IN ITEMS base datastore)
                               PROPERTIES COMPILE_OPTIONS -O2)
 endforeach()
 
-foreach(library IN ITEMS curl ssl crypto cares yaml)
+foreach(library IN ITEMS curl ssl crypto cares yaml re2)
   target_link_libraries(tortie_dependencies INTERFACE "${TORTIE_STATIC_PREFIX}/lib/lib${library}.a")
 endforeach()
 

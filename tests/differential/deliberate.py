@@ -25,7 +25,6 @@ DIFFERENCES = {
     "Values that mean nothing": Difference(we_refuse=True),
     "Blank cluster ID": Difference(we_refuse=True),
     "Decimal AS number": Difference(we_refuse=True),
-    "Unicode scripts": Difference(we_refuse=True),
     "Large annotations": Difference(we_refuse=True, where="kubernetes"),
     "Text for a number or a boolean": Difference(we_refuse=False),
     "Empty field of another release": Difference(we_refuse=False, where="v3.31.5|kubernetes"),

@@ -126,7 +126,7 @@
         "(?P<n>a)", "(?<n>a)", "(?P<>a)", "(?P<n>a)(?P<n>b)", '(a)\1', '\0', '\12', '\8', '\x4', '\x41', '\x{110000}', '\pL', '\p{^Nd}',
         '\p{Banana}', '\Q(\E', '\A\b\z', '\Z', '\h', '\_', '\', "^*", "(?i)*", é+,
         "(a{100}){10}", "(a{100}|b){11}", "(a{100}b){0}c{100}", "((a{10})*b){101}", "(a{100}){0,}", "(a{100}){11,}", "a{100}(b){100}"]
-- {fields: mtuIfacePattern, differs: Unicode scripts, odd: ['\p{Greek}']}
+- {fields: mtuIfacePattern, odd: ['\p{Greek}']}
 - fields: deviceRouteSourceAddress natOutgoingAddress
   usual: [192.0.2.1]
   odd: ["", "2001:db8::1", 192.0.2.1/32, "::ffff:192.0.2.1"]

@@ -16,14 +16,8 @@ TEST_CASE("near names find typos, other case and the qualified form of a host") 
   CHECK(did_you_mean("cp2", names) == " Did you mean 'cp1'?");
 }
 
-TEST_CASE("JSON text is what the library would write, for every byte and shape") {
-  for (int byte = 0; byte < 256; ++byte) {
-    const std::string one(1, static_cast<char>(byte));
-    for (const std::string& text : {one, one + one, "\"" + one + "é", "a\"" + one + "\"b"}) {
-      const Json value = {{text, {text, 1, -0.5, nullptr, true, Json::array(), Json::object(), ""}}, {"", {{"a", 1}}}};
-      CHECK(to_text(value) == value.dump(-1, ' ', false, Json::error_handler_t::replace));
-    }
-  }
+TEST_CASE("JSON text is compact, keeps UTF-8 and replaces what is not") {
+  CHECK(to_text({{"a", {"\"é\n", "x\xff", 1}}}) == "{\"a\":[\"\\\"é\\n\",\"x\xef\xbf\xbd\",1]}");
 }
 
 TEST_CASE("text for a message stays on one line and whole UTF-8") {

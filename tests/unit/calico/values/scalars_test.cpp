@@ -49,19 +49,21 @@ TEST_CASE("versions compare by number, and end at the first hyphen") {
 }
 
 TEST_CASE("regular expressions are held to Go's syntax") {
-  for (const char* pattern :
-       {"^((en|wl)[opsx].*|tunl0$)", "(?i)a(?P<n>b)(?s-m:c)", "[]a][^-a-][[:^alpha:]\\d]", "a{,}{x", "a{2,}?",
-        "\\Q(\\E\\x41\\x{10FFFF}\\101\\0\\pL\\.\\b", "(|a)()", "(a{100}){10}\\p{^Nd}"}) {
+  for (const char* pattern : {"^((en|wl)[opsx].*|tunl0$)", "(?i)a(?P<n>b)(?s-m:c)", "[]a][^-a-][[:^alpha:]\\d]",
+                              "a{,}{x", "a{2,}?", "\\Q(\\E\\x41\\x{10FFFF}\\101\\0\\pL\\.\\b", "(|a)()",
+                              "(a{100}){10}\\p{^Nd}", "(?<n>a)(?<n>b)", "\\p{Greek}", "\\pL{1000}", "\\\\C"}) {
     CAPTURE(pattern);
     CHECK(regexp_syntax_error(pattern).empty());
   }
   for (const char* pattern :
-       {"(a",         "a)",  "[a",  "[]",   "*",   "(+)",   "a**",      "a{2,1}", "a{1001}",     "[z-a]",
-        "[a-\\d]",    "\\1", "\\y", "\\x4", "a\\", "(?=a)", "(?<!a)b>", "(?i-)",  "[[:word2:]]", "(a{100}|b){11}",
-        "\\p{Banana}"}) {
+       {"(a",          "a)",  "[a",  "[]",   "*",   "(+)",   "a**",      "a{2,1}", "a{1001}",     "[z-a]",
+        "[a-\\d]",     "\\1", "\\y", "\\x4", "a\\", "(?=a)", "(?<!a)b>", "(?i-)",  "[[:word2:]]", "(a{100}|b){11}",
+        "\\p{Banana}", "a\\C"}) {
     CAPTURE(pattern);
     CHECK_FALSE(regexp_syntax_error(pattern).empty());
   }
+  CHECK(regexp_syntax_error(std::string(16384, 'a')).empty());
+  CHECK(regexp_syntax_error(std::string(16385, 'a')) == "it is longer than the limit of 16 KiB");
 }
 
 TEST_CASE("a kind is found by name, plural or alias in any letter case") {
