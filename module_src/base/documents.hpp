@@ -8,11 +8,15 @@
 
 namespace tortie {
 
+class Journal;
+
 /// Names a text in messages, and says what kind of failure it is when the text is bad.
 /// Messages give a line and column, never the text: it may be a credentials file.
 struct Origin {
   std::string name;
   ErrorKind error_kind;
+  /// Hears of keys that are given twice. The warning names them, so a credentials file gets none.
+  Journal* journal = nullptr;
 };
 
 /// The refusal of a text that passes limits::values.
@@ -25,7 +29,8 @@ using KeepMember = bool (*)(size_t depth, std::string_view key);
 Json parse_json(std::string_view text, const Origin& origin, KeepMember keep = nullptr);
 
 /// Every non-empty document of a YAML or JSON text, however it was saved: UTF-8 or UTF-16, BOM, CRLF.
-/// Scalars are typed by YAML 1.1, as kubectl and calicoctl type them.
+/// Scalars are typed by YAML 1.1, as kubectl and calicoctl type them. The last of two equal keys wins.
+/// A task's own text (`invalid_argument`) may hold no tag that we don't know, where those tools would drop it.
 std::vector<Json> parse_documents(std::string_view text, const Origin& origin);
 
 }  // namespace tortie

@@ -4,6 +4,7 @@
 
 #include "base/documents.hpp"
 #include "base/limits.hpp"
+#include "base/repeated_keys.hpp"
 
 namespace tortie {
 namespace {
@@ -28,6 +29,9 @@ class JsonBuilder {
 
   bool key(const std::string& name) {
     if (skipped_depth_ == 0) {
+      if (origin_.journal != nullptr && open_.back()->contains(name)) {
+        repeated_.add(name);
+      }
       member_ = keep_ == nullptr || keep_(open_.size(), name) ? &(*open_.back())[name] : nullptr;
     }
     return true;
@@ -42,7 +46,10 @@ class JsonBuilder {
                        before.size() - (before.rfind('\n') + 1) + 1));
   }
 
-  Json take() { return std::move(root_); }
+  Json take() {
+    repeated_.warn(origin_);
+    return std::move(root_);
+  }
 
  private:
   [[noreturn]] void refuse(const std::string& problem) const {
@@ -96,6 +103,7 @@ class JsonBuilder {
   std::string_view text_;
   const Origin& origin_;
   KeepMember keep_;
+  RepeatedKeys repeated_;
   Json root_;
   std::vector<Json*> open_;
   Json* member_ = nullptr;

@@ -8,6 +8,7 @@
 #include "base/documents.hpp"
 #include "base/encoding.hpp"
 #include "base/limits.hpp"
+#include "base/repeated_keys.hpp"
 #include "base/text.hpp"
 
 namespace tortie {
@@ -70,10 +71,29 @@ Json yaml_plain_scalar(std::string text) {
 
 std::string yaml_text(const yaml_char_t* text) { return text == nullptr ? "" : reinterpret_cast<const char*>(text); }
 
+bool is_known_tag(std::string_view tag) {
+  constexpr std::string_view standard = "tag:yaml.org,2002:";
+  return tag.empty() || tag == "!unsafe" ||
+         (tag.starts_with(standard) &&
+          is_one_of(tag.substr(standard.size()), {"str", "int", "float", "bool", "null", "map", "seq", "timestamp",
+                                                  "binary", "merge", "set", "omap", "pairs"}));
+}
+
+/// Files that were joined each bring their own BOM, and libyaml takes only the first for one.
+std::string without_inner_boms(std::string_view text) {
+  constexpr std::string_view marked_line = "\n\xef\xbb\xbf";
+  std::string result;
+  for (size_t at = text.find(marked_line); at != std::string_view::npos; at = text.find(marked_line)) {
+    result += text.substr(0, at + 1);
+    text.remove_prefix(at + marked_line.size());
+  }
+  return result += text;
+}
+
 /// Turns libyaml's events into JSON values, charging every use of an alias against the limits.
 class YamlReader {
  public:
-  YamlReader(std::string_view text, const Origin& origin) : origin_(origin) {
+  YamlReader(std::string_view text, const Origin& origin) : text_(text), origin_(origin) {
     yaml_parser_initialize(&parser_);
     yaml_parser_set_input_string(&parser_, reinterpret_cast<const unsigned char*>(text.data()), text.size());
   }
@@ -95,6 +115,7 @@ class YamlReader {
         }
       }
     }
+    repeated_.warn(origin_);
     return found;
   }
 
@@ -104,9 +125,44 @@ class YamlReader {
                 fmt::format("{} {} (line {}, column {}).", origin_.name, problem, mark.line + 1, mark.column + 1));
   }
 
+  [[nodiscard]] bool refuses_tags() const { return origin_.error_kind == ErrorKind::invalid_argument; }
+
+  /// To YAML, the selector !has(a) is a tag on an empty value, which would select everything.
+  [[noreturn]] void refuse_tag(const yaml_mark_t& mark) const {
+    const std::string field = join(path_, ".");
+    refuse(fmt::format("has a value{} that starts with '!', which YAML takes for a tag. Put the value in quotes",
+                       field.empty() ? "" : " of " + excerpt(field)),
+           mark);
+  }
+
+  void check_tag() const {
+    const bool is_scalar = event_.type == YAML_SCALAR_EVENT;
+    const bool is_mapping = event_.type == YAML_MAPPING_START_EVENT;
+    const std::string tag = yaml_text(is_scalar    ? event_.data.scalar.tag
+                                      : is_mapping ? event_.data.mapping_start.tag
+                                                   : event_.data.sequence_start.tag);
+    // Some emitters put a lone ! before quoted text. Before plain text it may be a negation.
+    const bool harmless = tag == "!" && is_scalar && event_.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
+    if (refuses_tags() && !harmless && !is_known_tag(tag)) {
+      refuse_tag(event_.start_mark);
+    }
+  }
+
+  /// Whether the line at `mark` gives the current key a value such as !has(a) && has(b), which isn't even a tag.
+  [[nodiscard]] bool is_at_negation(const yaml_mark_t& mark) const {
+    std::string_view rest = text_;
+    for (size_t line = 0; line < mark.line; ++line) {
+      rest.remove_prefix(rest.find('\n') + 1);
+    }
+    return !path_.empty() && contains(rest.substr(0, rest.find('\n')), path_.back() + ": !");
+  }
+
   yaml_event_type_t next() {
     yaml_event_delete(&event_);
     if (yaml_parser_parse(&parser_, &event_) == 0) {
+      if (refuses_tags() && parser_.error == YAML_SCANNER_ERROR && is_at_negation(parser_.problem_mark)) {
+        refuse_tag(parser_.problem_mark);
+      }
       refuse(
           fmt::format("is not valid YAML or JSON: {}", parser_.problem == nullptr ? "out of memory" : parser_.problem),
           parser_.error == YAML_READER_ERROR ? parser_.mark : parser_.problem_mark);
@@ -158,6 +214,7 @@ class YamlReader {
       }
       return charge_copy(found->second, depth);
     }
+    check_tag();
     const std::string name = anchor();
     const bool is_scalar = event_.type == YAML_SCALAR_EVENT;
     charge(is_scalar ? depth : depth + 1, is_scalar ? event_.data.scalar.length : 0);
@@ -186,6 +243,7 @@ class YamlReader {
 
   Json mapping(size_t depth) {
     Json members = Json::object();
+    Json merged = Json::object();
     while (next() != YAML_MAPPING_END_EVENT) {
       const yaml_mark_t mark = event_.start_mark;
       if (event_.type != YAML_SCALAR_EVENT) {
@@ -194,14 +252,17 @@ class YamlReader {
       const std::string key = scalar_text();
       const bool merges = key == "<<" && event_.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
       node(depth);
+      path_.push_back(key);
       next();
       Json value = node(depth);
+      path_.pop_back();
       if (merges) {
-        merge(members, std::move(value), mark);
-      } else {
-        members[key] = std::move(value);
+        merge(merged, std::move(value), mark);
+      } else if (!members.get_ref<Json::object_t&>().insert_or_assign(key, std::move(value)).second) {
+        repeated_.add(key, mark.line + 1);
       }
     }
+    merge(members, std::move(merged), event_.start_mark);
     return members;
   }
 
@@ -218,7 +279,11 @@ class YamlReader {
     }
   }
 
+  std::string_view text_;
   const Origin& origin_;
+  /// The keys that lead to the current value.
+  Strings path_;
+  RepeatedKeys repeated_;
   yaml_parser_t parser_{};
   yaml_event_t event_{};
   std::map<std::string, Json> anchors_;
@@ -240,7 +305,7 @@ std::vector<Json> parse_documents(std::string_view text, const Origin& origin) {
     documents.push_back(parse_json(*clean, origin));
     return documents;
   }
-  return YamlReader(*clean, origin).documents();
+  return YamlReader(without_inner_boms(*clean), origin).documents();
 }
 
 }  // namespace tortie

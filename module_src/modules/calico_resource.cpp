@@ -37,7 +37,8 @@ std::vector<Json> resource_documents(const Task& task) {
   if (!definition.is_string()) {
     return std::vector<Json>(1, definition);
   }
-  std::vector<Json> documents = parse_documents(text_at(definition, {}), {"definition", ErrorKind::invalid_argument});
+  std::vector<Json> documents =
+      parse_documents(text_at(definition, {}), {"definition", ErrorKind::invalid_argument, &task.journal});
   if (documents.empty()) {
     throw Error(ErrorKind::invalid_argument, "definition is blank. To do nothing, give an empty list.");
   }

@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
+#include "base/journal.hpp"
 #include "base/text.hpp"
 
 namespace tortie {
@@ -41,6 +42,43 @@ TEST_CASE("one document reads the same however it was saved") {
 TEST_CASE("a mapping's own keys beat merged ones, and the last duplicate wins") {
   const Json read = documents_of("base: &b {x: 1, z: 1}\nuse: {x: 0, x: 2, <<: *b}").front();
   CHECK(to_text(read["use"]) == R"({"x":2,"z":1})");
+}
+
+TEST_CASE("one warning names the duplicate keys, in YAML and in JSON") {
+  const auto warnings = [](std::string_view text, const char* expected) {
+    Journal journal;
+    CHECK(to_text(parse_documents(text, {"it", ErrorKind::invalid_argument, &journal}).at(0)) == expected);
+    return join(journal.warnings(), "\n");
+  };
+  CHECK(warnings("kind: A\nspec: {a: 1}\nkind: B\nspec: {b: 2}", R"({"kind":"B","spec":{"b":2}})") ==
+        "it has the duplicate keys 'kind' (line 3), 'spec' (line 4). Only the last value counts. If two manifests "
+        "were joined, put --- between them.");
+  CHECK(warnings(R"([{"a": {"x": 1}, "a": {"y": 2}}])", R"([{"a":{"y":2}}])")
+            .starts_with("it has the duplicate key 'a'."));
+  CHECK(contains(warnings("{a, a, a, a, a, a, a, a, a, a, a: 1}", R"({"a":1})"), " and 2 more."));
+  CHECK(warnings("[&b {x: 1}, {<<: *b, x: 2}]", R"([{"x":1},{"x":2}])").empty());
+}
+
+TEST_CASE("each of several joined files may have a BOM") {
+  for (const char* text : {"a: 1\n---\n\357\273\277b: 2\n", "\357\273\277a: 1\r\n\357\273\277---\r\nb: 2",
+                           "a: 1\n\357\273\277# note\n---\nb: 2", "{\"a\": 1}\n---\n\357\273\277{\"b\": 2}"}) {
+    CHECK(to_text(documents_of(text)) == R"([{"a":1},{"b":2}])");
+  }
+  CHECK(documents_of("a: \"x\357\273\277\"").at(0)["a"] == "x\357\273\277");
+}
+
+TEST_CASE("a task's unquoted value that starts with ! is refused, by the name of its field") {
+  const Origin task{"it", ErrorKind::invalid_argument};
+  for (const std::string value : {"!has(a)", "! has(a)", "!!has(a)", "!(a == 'b')", "!has(a) && has(b)",
+                                  "!has(a) || has(b)", "!a in {'b'}", "!x {a: b}", "!x [a]"}) {
+    CAPTURE(value);
+    CHECK_THROWS_WITH(parse_documents("spec:\n  nodeSelector: " + value + "\n  b: c\n", task),
+                      doctest::Contains("spec.nodeSelector that starts with '!', which YAML takes for a tag. Put the "
+                                        "value in quotes (line 2"));
+  }
+  CHECK(to_text(parse_documents("['!has(a)', !!str 1, ! 'b', !unsafe c, !!map {}]", task).at(0)) ==
+        R"-(["!has(a)","1","b","c",{}])-");
+  CHECK(documents_of("a: !theirs b").at(0)["a"] == "b");
 }
 
 TEST_CASE("an error gives the place and never the text") {
