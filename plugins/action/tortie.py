@@ -29,7 +29,6 @@ from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.plugins.action import ActionBase
 from ansible.utils import unsafe_proxy
 from ansible.utils.display import Display
-from ansible.vars.clean import remove_internal_keys
 
 Result = dict[str, Any]
 
@@ -49,8 +48,9 @@ CANNOT_LOAD = re.compile(
     r"error while loading shared libraries|version .\S+ not found|symbol lookup error"
     r"|: not found|required file not found|: No such file or directory"
 )
+READ_ONLY_MODULE = re.compile("_(info|plan|check|wait_for_datastore)$")
 
-# ansible-core 2.19 replaced tuples by this class, and unsafe wrappers by serialisation profiles.
+# ansible-core 2.19 replaced tuples by this class, and stopped taking plain text for a template.
 BuiltModule = getattr(module_common, "_BuiltModule", None)
 
 # The scripts that run on the node need POSIX sh and coreutils or BusyBox. They are sent as one line,
@@ -95,9 +95,20 @@ file=$dir/$hash;
 printf '\\ntortie:running %s\\n' "$system";
 """
 
-# Another run may have pruned the file since it was found.
+# Hashing would slow a warm task, so only a run that fails, lingers or ignores its input has its file
+# checked. That is done through descriptors, since another run may replace or prune the file meanwhile.
+BEFORE_RUN = """
+damaged() { command -v sha256sum >/dev/null && { sum=$(sha256sum); [ "${sum%% *}" != "$hash" ]; }; };
+command exec 3<&0 4<"$file" 5<"$file" || answer missing "$system";
+"""
+
+# The input starts with an empty line. If that is still there, the executable can't have written anything.
 AFTER_RUN = """
-status=$?;
+<&3 3<&- 4<&- 5<&- & pid=$!;
+(trap 'kill $!; exit' TERM; sleep 5 & wait $!; damaged <&4 && kill -9 $pid) 3<&- >/dev/null 2>&1 & guard=$!;
+wait $pid; status=$?; kill $guard 2>/dev/null;
+if read -r line; then damaged <&5 && answer broken "$system";
+else [ $status -ne 0 ] && damaged <&5 && answer crashed "$system"; fi;
 [ $status -eq 127 ] && [ ! -e "$file" ] && answer missing "$system";
 exit $status
 """
@@ -272,6 +283,37 @@ def cache_error(answer: str, detail: str, stderr: str) -> TaskError:
     return TaskError("config", f"{problems[answer]} {MOVE_CACHE}")
 
 
+def parse(reply: Result) -> Result:
+    """Finds the module's one line of JSON among what the login shell printed."""
+    stdout = ANSWER.sub("", reply["stdout"]).strip()
+    result = {
+        "failed": True,
+        "msg": f"The module ended with status {reply['rc']} and no result. See module_stdout and module_stderr.",
+        "module_stdout": stdout,
+        "module_stderr": reply["stderr"],
+        "rc": reply["rc"],
+    }
+    for line in reply["stdout"].partition("tortie:running")[2].split("\n"):
+        if line.startswith("{"):
+            with contextlib.suppress(ValueError):
+                result = json.loads(line)
+    # Text from the datastore must never be taken for a template.
+    return result if BuiltModule else dict(unsafe_proxy.wrap_var(result))
+
+
+def in_doubt(result: Result) -> Result:
+    """Corrects the result of a run that followed one which may have done the work."""
+    if result.get("changed"):
+        return result
+    if result.get("failed"):
+        return result | {"changed": True}
+    message = (
+        "The executable in Tortie's cache on the node was damaged, and has been replaced. The datastore is now as "
+        "the task asks, but the damaged one may have made that change before it failed. Running it again is safe."
+    )
+    return result | {"changed": True, "failed": True, "error_kind": "internal", "msg": message}
+
+
 def checked(result: Result, executable: Path) -> Result:
     """Returns `result`, unless it shows that the node could not start the executable."""
     development = development_build()
@@ -310,7 +352,9 @@ class ActionModule(ActionBase):
         task_vars = task_vars or {}
         try:
             cache = self._cache_folder(task_vars)
-            if cache is None or self._task.async_val or not self._is_pipelining_enabled("new"):
+            if any(base.__module__.startswith("ansible_mitogen.") for base in type(self).__mro__):
+                result.update(self._run_under_mitogen(cache, task_vars))
+            elif cache is None or self._task.async_val or not self._is_pipelining_enabled("new"):
                 result.update(self._run_plain(task_vars))
             else:
                 result.update(self._run_cached(cache, task_vars))
@@ -318,6 +362,15 @@ class ActionModule(ActionBase):
             elapsed = round(time.monotonic() - started, 3)
             return {"changed": False, "failed": True, "error_kind": error.kind, "msg": str(error), "elapsed": elapsed}
         return result
+
+    def _run_under_mitogen(self, cache: str | None, task_vars: dict[str, Any]) -> Result:
+        """Mitogen finds a module by its name, which gives the documentation. But it always has standard input."""
+        if self._task.async_val:
+            raise TaskError(
+                "unsupported",
+                "Tortie's modules can't run with async under Mitogen. Set strategy: linear on the play, or drop async.",
+            )
+        return self._run_cached(self._make_tmp_path() if cache is None else cache, task_vars)
 
     def _cache_folder(self, task_vars: dict[str, Any]) -> str | None:
         """Returns the folder that the user chose, "" for the default one, or None for no cache."""
@@ -342,20 +395,29 @@ class ActionModule(ActionBase):
     def _run_cached(self, cache: str, task_vars: dict[str, Any]) -> Result:
         arguments = dict(self._task.args)
         self._update_module_args(self._task.action, arguments, task_vars)
-        request = to_json(arguments).encode()
+        request = f"\n{to_json(arguments)}".encode()
+        writes = not self._task.check_mode and not READ_ONLY_MODULE.search(self._task.action)
+        installed = may_have_written = False
         # Runs with other versions can prune what this one has just installed, but hardly again and again.
         for _ in range(4):
             reply = self._low_level_execute_command(self._run_command(cache), in_data=request)
             answers = ANSWER.findall(reply["stdout"])
             if not answers:
-                return self._parse(reply)  # The shell never started; sudo may have refused.
+                return parse(reply)  # The shell never started; sudo may have refused.
             answer, detail = answers[-1]
             if answer == "running":
-                return checked(self._parse(reply), executable_for(detail))
-            if answer != "missing":
+                result = parse(reply)
+                if installed or reply["rc"] != 0 or "module_stdout" not in result:
+                    return checked(in_doubt(result) if may_have_written else result, executable_for(detail))
+                answer = "crashed"  # An intact executable never succeeds without a result.
+            if answer not in ("missing", "broken", "crashed"):
                 raise cache_error(answer, detail, reply["stderr"])
+            if answer != "missing":
+                display.warning("The executable in Tortie's cache on a node is damaged. Replacing it.")
+            may_have_written |= writes and answer == "crashed"
             self._install(cache, executable_for(detail))
-        raise TaskError("config", f"The executable keeps vanishing from Tortie's cache on the node. {MOVE_CACHE}")
+            installed = True
+        raise TaskError("config", f"The executable doesn't stay intact in Tortie's cache on the node. {MOVE_CACHE}")
 
     def _run_command(self, cache: str) -> str:
         choices = "".join(
@@ -364,7 +426,8 @@ class ActionModule(ActionBase):
         )
         return (
             f"base={shlex.quote(cache)}; system=$(uname -sm); case $system in {choices}*) hash=;; esac; "
-            f'{one_line(FIND_EXECUTABLE)} {self._compute_environment_string()} "$file" -; {one_line(AFTER_RUN)}'
+            f"{one_line(FIND_EXECUTABLE + BEFORE_RUN)} "
+            f'{self._compute_environment_string()} "$file" - {one_line(AFTER_RUN)}'
         )
 
     def _install(self, cache: str, executable: Path) -> None:
@@ -383,17 +446,6 @@ class ActionModule(ActionBase):
                 break
         if answer != "installed":
             raise cache_error(answer, detail, reply["stderr"])
-
-    def _parse(self, reply: Result) -> Result:
-        reply["stdout"] = ANSWER.sub("", reply["stdout"], count=1).lstrip()
-        result: Result
-        if BuiltModule:
-            result = self._parse_returned_data(reply, "legacy")
-        else:
-            # Text from the datastore must never be taken for a template.
-            result = unsafe_proxy.wrap_var(self._parse_returned_data(reply))
-        remove_internal_keys(result)
-        return result
 
     def _run_plain(self, task_vars: dict[str, Any]) -> Result:
         """Uploads and runs the executable as Ansible does for any binary module."""

@@ -110,6 +110,7 @@ def _environment(folder: Path) -> dict[str, str]:
         "ANSIBLE_ROLES_PATH": str(ROOT / "roles"),
         "ANSIBLE_PYTHON_INTERPRETER": sys.executable,
         "ANSIBLE_REMOTE_TEMP": str(folder / "remote"),
+        "ANSIBLE_ASYNC_DIR": str(folder / "async"),
         "ANSIBLE_NOCOLOR": "1",
         "ANSIBLE_PIPELINING": "1",
     }

@@ -2,15 +2,14 @@
 
 import re
 import shlex
-import shutil
 
 import pytest
 import yaml
 
-from lab import ROOT, run_playbook
+from lab import ROOT
 from lab.bgp.designs import node
 from lab.inventories import stored_mesh
-from lab.tools import TOOLS, MissingToolError
+from lab.releases import NEWEST, OLDEST, Collection
 
 PAGE = (ROOT / "docs/bgp.md").read_text()
 
@@ -27,25 +26,17 @@ def role_example(name):
 @pytest.fixture
 def from_collection(tmp_path):
     """from_collection(release, playbook, ...) is run_playbook with nothing of the checkout on Ansible's paths."""
-    collection = tmp_path / "ansible_collections/tortie/calico"
-    for folder in ("roles", "plugins", "playbooks", "meta"):
-        shutil.copytree(ROOT / folder, collection / folder, symlinks=True)
-    (collection / "library").symlink_to(ROOT / "library")
-    paths = dict.fromkeys(["ANSIBLE_ROLES_PATH", "ANSIBLE_LIBRARY", "ANSIBLE_ACTION_PLUGINS"], "/nonexistent")
+    collection = Collection.lay_out(tmp_path)
 
-    def run(release, *arguments, env=None, **options):
-        program = TOOLS / f"ansible-{release}/bin/ansible-playbook"
-        if not program.exists():
-            raise MissingToolError(f"Ansible {release} is not installed: run scripts/setup")
-        env = {"ANSIBLE_COLLECTIONS_PATH": str(tmp_path), **paths, **(env or {})}
-        result = run_playbook(*arguments, program=str(program), env=env, **options).ok()
-        assert release == "2.16" or "DEPRECATION" not in result.output, "2.16 warns of its own argument validation"
+    def run(release, *arguments, **options):
+        result = collection.play(*arguments, release=release, **options).ok()
+        assert release == OLDEST or "DEPRECATION" not in result.output, "2.16 warns of its own argument validation"
         return result
 
     return run
 
 
-@pytest.mark.parametrize("release", ["2.16", "2.20"])
+@pytest.mark.parametrize("release", [OLDEST, NEWEST])
 def test_the_commands_of_the_page(cluster, from_collection, release, tmp_path):
     inventory = cluster.boot("cp", "rr1").inventory({"rr1": {"cluster_id": "1.0.0.1"}}, calico_migration_pause=0)
     meshes = []
@@ -72,7 +63,7 @@ def test_the_plays_of_the_page_the_module_and_the_roles(cluster, from_collection
     plays = [play for block in blocks("yaml") for play in yaml.safe_load(block)] + [module]
     plays += [play for role in ("calico_bgp_check", "calico_migration", "calico_doctor") for play in role_example(role)]
 
-    run = from_collection("2.20", plays, inventory, env=cluster.store.calicoctl_env)
+    run = from_collection(NEWEST, plays, inventory, env=cluster.store.calicoctl_env)
 
     assert run.changed == 1
     assert "bgp" not in cluster.store.get("Node", "w2-old")["spec"]

@@ -3,9 +3,9 @@ import shutil
 import subprocess
 
 import pytest
-from installing import ansible_program, install
 
 from lab import ROOT
+from lab.releases import Collection
 
 
 @pytest.fixture(scope="session")
@@ -20,4 +20,4 @@ def tarball(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def installed(tarball, tmp_path_factory):
-    return install(tarball, tmp_path_factory.mktemp("collections"), ansible_program("2.18", "ansible-galaxy"))
+    return Collection.install(tarball, tmp_path_factory.mktemp("collections"))

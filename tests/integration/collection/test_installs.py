@@ -9,15 +9,16 @@ from pathlib import Path
 
 import pytest
 import yaml
-from installing import NO_CHECKOUT, RELEASES, ansible_program, assert_main_job_runs, install
+from installing import assert_main_job_runs
 
 from lab import LIBRARY, ROOT, run_playbook
+from lab.releases import NO_CHECKOUT, RELEASES, Collection, ansible_program
 from lab.tools import TOOLS
 
 
 @pytest.mark.parametrize(("release", "datastore"), list(zip(RELEASES, ["etcd", "kube", "kube"], strict=True)))
 def test_the_tarball_runs_the_main_job(release, datastore, tarball, tmp_path, request):
-    collection = install(tarball, tmp_path / "collections", ansible_program(release, "ansible-galaxy"))
+    collection = Collection.install(tarball, tmp_path / "collections", release)
     result = assert_main_job_runs(
         partial(collection.play, release=release), request.getfixturevalue(datastore), tmp_path
     )
@@ -62,7 +63,7 @@ def repository_of_the_working_tree(folder):
 @pytest.mark.usefixtures("tarball")  # which fills the compiler's cache
 def test_a_git_install_builds_a_static_executable_once_and_runs_the_main_job(etcd, tmp_path):
     source = repository_of_the_working_tree(tmp_path / "repository")
-    collection = install(source, tmp_path / "collections", ansible_program("2.18", "ansible-galaxy"))
+    collection = Collection.install(source, tmp_path / "collections")
     assert not list(collection.root.glob("library/tortie*"))
     env = {"TORTIE_TOOLS": str(TOOLS)}
     if shutil.which("ccache"):

@@ -120,12 +120,6 @@ def test_a_rebuild_during_a_run_is_picked_up(tree):
     assert tree.result.find("again")[0].result["who"] == "later"
 
 
-def test_a_result_is_never_taken_for_a_template(tree):
-    tree.executable("tortie", who="{{ 6 * 7 }}")
-    tree.run(by_protocol(node={}), {"name": "show", "ansible.builtin.debug": {"msg": "{{ probe.who }}"}})
-    assert [task.result["msg"] for task in tree.result.find("show")] == ["{{ 6 * 7 }}"] * 2
-
-
 def test_a_node_that_lacks_a_shared_library_is_told_the_packages(tree):
     gone, compiler = tree.root / "libgone.so", [find_tool("gcc"), "-xc", "-"]
     subprocess.run([*compiler, "-shared", "-o", gone], input=b"int f(void) { return 0; }", check=True)

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 
 import pytest
 import yaml
-from installing import RELEASES, ansible_program
 
 from lab import Lab, planted
+from lab.releases import RELEASES, ansible_program
 from lab.sshd import Sshd
 
 PROBE = {"tortie.calico.calico_host_info": {"paths": ["/etc/passwd", "/etc/shadow/no", "/absent"]}}
@@ -55,6 +55,11 @@ WORKING = {
     ),
     "cut_short": cache_at(
         "/run/short", own("/run/short/v1-60001") + "; install -o admin /dev/null /run/short/v1-60001/$hash"
+    ),
+    "zeroed": cache_at(
+        "/run/zero",
+        own("/run/zero/v1-60001")
+        + "; cd /run/zero/v1-60001; install -o admin /dev/null $hash; truncate -s $size $hash",
     ),
     "pruned": cache_at(
         "/run/old",
@@ -120,9 +125,10 @@ class Run:
         self.node = lab.keep(Sshd(lab.folder / "sshd"))
         self.etcd = lab.etcd()
         self.etcd.add_node("n1")
-        self.hash = hashlib.sha256((collection.root / f"library/tortie-{os.uname().machine}").read_bytes()).hexdigest()
+        executable = (collection.root / f"library/tortie-{os.uname().machine}").read_bytes()
+        self.hash = hashlib.sha256(executable).hexdigest()
         preparations = [LOSSY_SHELL, BARE_SHELL, *(case.prepare for case in CASES.values())]
-        self.node.shell("\n".join([f"hash={self.hash}", *preparations]))
+        self.node.shell("\n".join([f"hash={self.hash} size={len(executable)}", *preparations]))
         (lab.folder / "password").write_text(planted())
         vault = ["--vault-password-file", str(lab.folder / "password")]
         encrypt = [ansible_program(release, "ansible-vault"), "encrypt_string", *vault, "from-the-vault"]

@@ -7,7 +7,7 @@ import pytest
 from lab import closed_url, resource
 from lab.inventories import cluster_of, read_inventory, stored_mesh
 from lab.override import ANNOUNCEMENT, OVERRIDE, STANDIN, assert_ran_in_order, reached, run_kubespray
-from lab.tools import TOOLS
+from lab.releases import NEWEST, OLDEST, ansible_program
 
 CLUSTER = "playbooks/cluster.yml"
 DEPENDENCIES = """
@@ -78,15 +78,13 @@ def test_a_first_install_turns_the_mesh_off_last(store, cluster, tree):
     assert store.get("Node", "w1")["metadata"]["labels"]["calico-group-id"] == "b"
 
 
-@pytest.mark.parametrize("release", ["2.16", "2.20"])
+@pytest.mark.parametrize("release", [OLDEST, NEWEST])
 def test_an_upgrade_in_batches_keeps_the_mesh_and_leaks_no_variable(etcd, cluster, older_tree, release):
-    program = TOOLS / f"ansible-{release}/bin/ansible-playbook"
-    if not program.exists():
-        pytest.skip(f"ansible-core {release} is not installed")
+    program = ansible_program(release)
     # With routers, stock sets a fact that turns the mesh off.
     inventory = cluster("b", etcd, mesh=True, peer_with_router=True, peers=[{"router_id": "192.0.2.1", "as": 65001}])
 
-    run = run_kubespray(older_tree, "playbooks/upgrade_cluster.yml", inventory, program=str(program)).ok()
+    run = run_kubespray(older_tree, "playbooks/upgrade_cluster.yml", inventory, program=program).ok()
 
     assert run.output.count(ANNOUNCEMENT) == 1
     assert stock_mesh(run) is True

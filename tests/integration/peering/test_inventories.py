@@ -7,7 +7,8 @@ import yaml
 
 from lab import run_playbook
 from lab.inventories import LETTERS, cluster_of, stock_objects, uninstalled
-from lab.tools import ROOT, TOOLS
+from lab.releases import NEWEST, OLDEST, ansible_program
+from lab.tools import ROOT
 
 # The documented playbook: every role that Kubespray's Calico tasks have a counterpart in.
 PLAYBOOK = ROOT / "molecule/peering/converge.yml"
@@ -159,17 +160,15 @@ def test_check_mode_works_before_there_is_a_cluster(tmp_path):
     ]
 
 
-@pytest.mark.parametrize("release", ["2.16", "2.20"])
+@pytest.mark.parametrize("release", [OLDEST, NEWEST])
 @pytest.mark.parametrize("letter", "ce")
 def test_other_ansible_releases_leave_the_same(etcd, tmp_path, letter, release):
-    program = TOOLS / f"ansible-{release}/bin/ansible-playbook"
-    if not program.exists():
-        pytest.skip(f"ansible-core {release} is not installed")
+    program = ansible_program(release)
     inventory = cluster_of(letter, etcd, tmp_path)
 
     # The limit makes the roles read the other hosts from the inventory.
-    run_playbook(WRITERS, inventory, args=["--limit=w1"], program=str(program)).ok(changed=True)
-    run = run_playbook(WRITERS, inventory, program=str(program)).ok(changed=True)
+    run_playbook(WRITERS, inventory, args=["--limit=w1"], program=program).ok(changed=True)
+    run = run_playbook(WRITERS, inventory, program=program).ok(changed=True)
 
     assert stored(etcd) == expected(letter)
-    assert release == "2.16" or "DEPRECATION" not in run.output, "2.16 warns of its own argument validation"
+    assert release == OLDEST or "DEPRECATION" not in run.output, "2.16 warns of its own argument validation"

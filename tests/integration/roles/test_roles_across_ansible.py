@@ -1,28 +1,24 @@
 """The roles on each supported ansible-core, with a secret connection at the highest verbosity."""
 
-import shutil
 from pathlib import Path
 
 import pytest
 import yaml
 
-from lab import ROOT, planted, resource
-from lab.tools import TOOLS
+from lab import planted, resource
+from lab.releases import OLDEST, RELEASES, Collection, ansible_program
 
-PROGRAMS = {
-    "debian": Path("/usr/bin/ansible-playbook"),
-    "2.16": TOOLS / "ansible-2.16/bin/ansible-playbook",
-    "2.18": TOOLS / "venv/bin/ansible-playbook",
-    "2.20": TOOLS / "ansible-2.20/bin/ansible-playbook",
-}
+DEBIANS = Path("/usr/bin/ansible-playbook")
 ROLES = ["calico_datastore_wait", "calico_preflight", "calico_route_reflector"]
 
 
-@pytest.fixture(params=PROGRAMS)
+@pytest.fixture(params=["debian", *RELEASES])
 def program(request):
-    if not PROGRAMS[request.param].exists():
-        pytest.skip(f"{PROGRAMS[request.param]} is not installed")
-    return str(PROGRAMS[request.param])
+    if request.param != "debian":
+        return ansible_program(request.param)
+    if not DEBIANS.exists():
+        pytest.skip(f"{DEBIANS} is not installed")
+    return str(DEBIANS)
 
 
 def there_and_back(prefix=""):
@@ -45,24 +41,19 @@ def assert_only_rr1_reflects(store):
 
 
 def test_from_the_collection_with_kubesprays_credentials(etcd_cluster, program, tmp_path):
-    collection = tmp_path / "ansible_collections/tortie/calico"
-    for folder in ("roles", "plugins", "meta"):
-        shutil.copytree(ROOT / folder, collection / folder, symlinks=True)
-    (collection / "library").symlink_to(ROOT / "library")
     fill(etcd_cluster.store)
     etcd_cluster.add_host("rr2", calico_installed=False)
     for variables in etcd_cluster.hosts.values():
         del variables["calico_datastore"]
     etcd_cluster.vars["calico_preflight_warn_only"] = ["ipv4_pool"]
-    unset = dict.fromkeys(["ANSIBLE_ROLES_PATH", "ANSIBLE_LIBRARY", "ANSIBLE_ACTION_PLUGINS"], str(tmp_path / "none"))
-    env = {"ANSIBLE_COLLECTIONS_PATH": str(tmp_path), **unset}
+    env = Collection.lay_out(tmp_path).env
 
     run = etcd_cluster.plays(there_and_back("tortie.calico."), program=program, env=env).ok(changed=True)
 
     output = " ".join(run.output.split())
     assert "Using etcd" in output
     assert "calico_pool_blocksize to 24" in output
-    assert "2.16" in program or "DEPRECATION" not in output, "2.16 warns of its own argument validation"
+    assert OLDEST in program or "DEPRECATION" not in output, "2.16 warns of its own argument validation"
     assert_only_rr1_reflects(etcd_cluster.store)
 
 

@@ -7,6 +7,8 @@ from typing import Any
 
 from ansible.plugins.callback import CallbackBase
 
+PARTS = ("host", "task", "result")
+
 
 class CallbackModule(CallbackBase):
     CALLBACK_VERSION = 2.0
@@ -29,8 +31,10 @@ class CallbackModule(CallbackBase):
         _write({"stats": {host: stats.summarize(host) for host in stats.processed}})
 
     def _task(self, result: Any, status: str) -> None:
-        names = {"host": result._host.get_name(), "name": result._task.get_name(), "action": result._task.action}
-        _write({**names, "status": status, "result": result._result})
+        # ansible-core 2.19 made these public, and later releases deprecate the old names.
+        host, task, data = (getattr(result, name if hasattr(result, name) else f"_{name}") for name in PARTS)
+        names = {"host": host.get_name(), "name": task.get_name(), "action": task.action}
+        _write({**names, "status": status, "result": dict(data)})
 
 
 def _write(record: dict[str, Any]) -> None:
