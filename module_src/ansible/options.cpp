@@ -17,10 +17,14 @@ std::string_view type_name(Type type) {
   return names.at(static_cast<size_t>(type));
 }
 
+Json read_keys(const std::vector<Option>& options, Json given, const std::string& prefix, Journal& journal);
+
 /// Coerces one option's value as Ansible's own modules would. Throws the reason when it can't.
 class Coercion {
  public:
-  explicit Coercion(const Option& option) : option_(option) {}
+  /// `name` is the option's whole path, as in "flows[2].port".
+  Coercion(const Option& option, std::string name, Journal& journal)
+      : option_(option), name_(std::move(name)), journal_(journal) {}
 
   [[nodiscard]] Json to(Type type, Json value) const {
     switch (type) {
@@ -50,8 +54,8 @@ class Coercion {
     const bool showable =
         !option_.secret && value.is_primitive() && option_.type != Type::dict && !contains(text_at(value, {}), "\n");
     const std::string shown = value.is_string() ? quote(text_at(value, {})) : (showable ? to_text(value) : "");
-    throw Error(ErrorKind::invalid_argument, fmt::format("{} must be {}, not {}.", option_.name, wanted,
-                                                         showable ? shown : std::string(type_word(value))));
+    throw Error(ErrorKind::invalid_argument,
+                fmt::format("{} must be {}, not {}.", name_, wanted, showable ? shown : std::string(type_word(value))));
   }
 
   [[nodiscard]] std::string text(const Json& value) const {
@@ -74,7 +78,7 @@ class Coercion {
     if (found == option_.choices.end()) {
       const Strings choices(option_.choices.begin(), option_.choices.end());
       throw Error(ErrorKind::invalid_argument,
-                  fmt::format("{} must be one of {}, not {}.{}", option_.name, join(choices, ", "), quote(given),
+                  fmt::format("{} must be one of {}, not {}.{}", name_, join(choices, ", "), quote(given),
                               did_you_mean(given, choices)));
     }
     return std::string(*found);
@@ -111,8 +115,7 @@ class Coercion {
 
   /// A template often yields a list or a dict as text, in JSON or in Python's spelling. Both are YAML.
   [[nodiscard]] Json reparsed(const Json& value) const {
-    std::vector<Json> documents =
-        parse_documents(text_at(value, {}), {std::string(option_.name), ErrorKind::invalid_argument});
+    std::vector<Json> documents = parse_documents(text_at(value, {}), {name_, ErrorKind::invalid_argument});
     if (documents.size() != 1) {
       return value;
     }
@@ -129,8 +132,9 @@ class Coercion {
     if (!value.is_array()) {
       refuse("a list", value);
     }
-    for (Json& item : value) {
-      item = to(option_.elements, std::move(item));
+    for (size_t i = 0; i < value.size(); ++i) {
+      const std::string name = option_.options.empty() ? name_ : fmt::format("{}[{}]", name_, i);
+      value[i] = Coercion(option_, name, journal_).to(option_.elements, std::move(value[i]));
     }
     return value;
   }
@@ -142,10 +146,15 @@ class Coercion {
     if (!value.is_object()) {
       refuse("a dict", value);
     }
-    return value;
+    if (option_.options.empty()) {
+      return value;
+    }
+    return read_keys(option_.options, std::move(value), name_ + ".", journal_);
   }
 
   const Option& option_;
+  std::string name_;
+  Journal& journal_;
 };
 
 /// Removes the option from `given`, under whichever of its names it came.
@@ -174,23 +183,22 @@ Json take_option(const Option& option, Json& given) {
   return value;
 }
 
-Json read_option(const Option& option, Json& given, Journal& journal) {
+Json read_option(const Option& option, Json& given, const std::string& prefix, Journal& journal) {
+  const std::string name = prefix + std::string(option.name);
   Json value = take_option(option, given);
   if (option.secret) {
     journal.keep_secret(text_at(value, {}));
   }
   if (value.is_null() && option.required) {
-    throw Error(ErrorKind::invalid_argument, fmt::format("{} is required.", option.name));
+    throw Error(ErrorKind::invalid_argument, fmt::format("{} is required.", name));
   }
   if (value.is_null()) {
     return option.fallback.empty() ? value : parse_json(option.fallback, {"a default", ErrorKind::internal});
   }
-  return Coercion(option).to(option.type, std::move(value));
+  return Coercion(option, name, journal).to(option.type, std::move(value));
 }
 
-}  // namespace
-
-Json read_options(const std::vector<Option>& options, Json given, Journal& journal) {
+Json read_keys(const std::vector<Option>& options, Json given, const std::string& prefix, Journal& journal) {
   Json checked = Json::object();
   Strings problems;
   Strings known;
@@ -198,19 +206,26 @@ Json read_options(const std::vector<Option>& options, Json given, Journal& journ
     known.emplace_back(option.name);
     known.insert(known.end(), option.aliases.begin(), option.aliases.end());
     try {
-      checked[std::string(option.name)] = read_option(option, given, journal);
+      checked[std::string(option.name)] = read_option(option, given, prefix, journal);
     } catch (const Error& problem) {
       problems.emplace_back(problem.what());
     }
   }
   constexpr size_t most_problems = 30;
   for (auto unknown = given.begin(); unknown != given.end() && problems.size() < most_problems; ++unknown) {
-    problems.push_back(fmt::format("Unknown option {}.{}", quote(unknown.key()), did_you_mean(unknown.key(), known)));
+    problems.push_back(
+        fmt::format("Unknown option {}.{}", quote(prefix + unknown.key()), did_you_mean(unknown.key(), known)));
   }
   if (!problems.empty()) {
     throw Error(ErrorKind::invalid_argument, join(problems, " "));
   }
   return checked;
+}
+
+}  // namespace
+
+Json read_options(const std::vector<Option>& options, Json given, Journal& journal) {
+  return read_keys(options, std::move(given), "", journal);
 }
 
 Json describe(const std::vector<Option>& options) {
@@ -232,6 +247,12 @@ Json describe(const std::vector<Option>& options) {
     }
     if (option.type == Type::list) {
       entry["elements"] = type_name(option.elements);
+    }
+    if (!option.options.empty()) {
+      entry["suboptions"] = describe(option.options);
+    }
+    if (!option.version_added.empty()) {
+      entry["version_added"] = option.version_added;
     }
   }
   return all;

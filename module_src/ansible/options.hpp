@@ -26,6 +26,10 @@ struct Option {
   Type elements = Type::str;
   /// Never shown in a message.
   bool secret = false;
+  /// The keys of a dict, or of each dict in a list. They are read like a module's own. With none, any key is allowed.
+  std::vector<Option> options;
+  /// The release that brought it, when that is later than its module's.
+  std::string_view version_added;
 };
 
 /// A key of a module's result, for the documentation.
@@ -35,6 +39,7 @@ struct Returned {
   std::string_view type;
   std::string_view description;
   std::string_view when = "success";
+  std::string_view version_added;
 };
 
 /// Checks and coerces `given`. The result has every option under its real name, null when unset.

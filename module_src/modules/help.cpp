@@ -6,6 +6,22 @@
 #include "task/common_options.hpp"
 
 namespace tortie {
+namespace {
+
+std::string option_lines(const std::vector<Option>& options, const std::string& indent) {
+  std::string text;
+  for (const Option& option : options) {
+    const std::string note =
+        option.required ? " Required." : (option.fallback.empty() ? "" : fmt::format(" Default: {}.", option.fallback));
+    const std::string choices =
+        option.choices.empty() ? "" : fmt::format(" Choices: {}.", fmt::join(option.choices, ", "));
+    text += fmt::format("\n  {:28}{}{}{}", indent + std::string(option.name), option.description, choices, note);
+    text += option_lines(option.options, indent + "  ");
+  }
+  return text;
+}
+
+}  // namespace
 
 std::string usage(const Module* module) {
   const std::string_view name = module == nullptr ? "MODULE" : module->name;
@@ -18,19 +34,12 @@ std::string usage(const Module* module) {
   if (module == nullptr) {
     text += "Modules, each a link to this executable:\n";
     for (const Module& each : all_modules()) {
-      text += fmt::format("  {:28}{}\n", each.name, each.summary);
+      text += fmt::format("  {:28}{}{}\n", each.name, each.summary,
+                          each.audience == Audience::roles ? " (for the roles)" : "");
     }
     return text + "\n--version prints the versions, and --describe every module's declaration as JSON.";
   }
-  text += fmt::format("{}\n\nOptions:", module->summary);
-  for (const Option& option : all_options(*module)) {
-    const std::string note =
-        option.required ? " Required." : (option.fallback.empty() ? "" : fmt::format(" Default: {}.", option.fallback));
-    const std::string choices =
-        option.choices.empty() ? "" : fmt::format(" Choices: {}.", fmt::join(option.choices, ", "));
-    text += fmt::format("\n  {:28}{}{}{}", option.name, option.description, choices, note);
-  }
-  return text;
+  return text + fmt::format("{}\n\nOptions:{}", module->summary, option_lines(all_options(*module), ""));
 }
 
 Json describe_modules() {
@@ -40,6 +49,9 @@ Json describe_modules() {
     for (const Returned& each : all_returns(module)) {
       returns[std::string(each.name)] = {
           {"description", each.description}, {"type", each.type}, {"returned", each.when}};
+      if (!each.version_added.empty()) {
+        returns[std::string(each.name)]["version_added"] = each.version_added;
+      }
     }
     Strings own;
     for (const Option& option : module.options) {
@@ -48,6 +60,8 @@ Json describe_modules() {
     all.push_back({{"name", module.name},
                    {"summary", module.summary},
                    {"description", module.description},
+                   {"audience", module.audience == Audience::roles ? "roles" : "playbooks"},
+                   {"version_added", module.version_added},
                    {"uses_datastore", module.reach == Reach::datastore},
                    {"writes", module.writes},
                    {"options", describe(all_options(module))},

@@ -12,11 +12,16 @@ class Task;
 /// Whether a module takes the connection options. All take `timeout`.
 enum class Reach { datastore, host };
 
+/// Who calls a module. The roles' own modules stay out of the reference's main list.
+enum class Audience { playbooks, roles };
+
 /// A module's whole declaration. Each modules/calico_*.cpp defines one, and table.cpp lists them.
 struct Module {
   std::string_view name;
   std::string_view summary;
   std::vector<std::string_view> description;
+  Audience audience = Audience::playbooks;
+  std::string_view version_added = "1.0.0";
   Reach reach = Reach::datastore;
   /// Whether it can change anything, and so has a diff.
   bool writes = false;

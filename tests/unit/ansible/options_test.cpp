@@ -43,6 +43,22 @@ TEST_CASE("every problem with the options is reported at once, without secrets")
   CHECK_THROWS_WITH(sample_options(R"({"timeout": "nan"})"), "timeout must be a number, not 'nan'.");
 }
 
+TEST_CASE("nested options are coerced, defaulted, named by their path and documented") {
+  const std::vector<Option> options{{.name = "flows",
+                                     .type = Type::list,
+                                     .elements = Type::dict,
+                                     .options = {{.name = "port", .type = Type::integer, .required = true},
+                                                 {.name = "protocol", .fallback = R"("TCP")"}},
+                                     .version_added = "1.1.0"}};
+  Journal journal;
+  CHECK(read_options(options, Json::parse(R"({"flows": [{"port": "22"}]})"), journal) ==
+        Json::parse(R"({"flows": [{"port": 22, "protocol": "TCP"}]})"));
+  CHECK_THROWS_WITH(read_options(options, Json::parse(R"({"flows": [{"port": 1}, {"prot": 2}]})"), journal),
+                    doctest::Contains("flows[1].port is required. Unknown option 'flows[1].prot'."));
+  CHECK(describe(options)["flows"]["suboptions"]["port"]["type"] == "int");
+  CHECK(describe(options)["flows"]["version_added"] == "1.1.0");
+}
+
 TEST_CASE("a module is known by its name however Ansible spells it") {
   for (const char* name : {"calico_node", "tortie.calico.calico_node", "/tmp/a.b/AnsiballZ_calico_node"}) {
     CHECK(module_named_by(name) == "calico_node");
