@@ -1,13 +1,13 @@
 #include "inventory/lost_routes.hpp"
 
 #include <algorithm>
-#include <set>
 
-#include "bgp/topology/topology.hpp"
+#include "bgp/topology/harm.hpp"
 
 namespace tortie {
+namespace {
 
-topology::Findings lost_routes(const PeeringState& state) {
+topology::Resources topology_resources(const PeeringState& state) {
   topology::Resources resources;
   for (const auto& [name, node] : state.nodes) {
     topology::trim_node(resources.nodes.emplace_back(node));
@@ -19,29 +19,30 @@ topology::Findings lost_routes(const PeeringState& state) {
   settings["metadata"]["name"] = "default";
   settings["spec"]["nodeToNodeMeshEnabled"] = state.mesh;
   resources.pools = state.pools;
+  return resources;
+}
 
-  topology::Findings findings = check_routing(topology::Topology(std::move(resources)));
-  std::erase_if(findings, [](const topology::Finding& finding) {
-    return finding.severity != topology::Severity::error || !finding.costs_routes();
+/// A family without any session is only a warning, although its pods need them.
+topology::Findings felt_by_pods(topology::Findings findings, const topology::Cluster& cluster) {
+  const auto needs_bgp = [&](int family) { return cluster.routing(family) == topology::Routing::bgp; };
+  std::erase_if(findings, [&](const topology::Finding& finding) {
+    return !finding.costs_routes() ||
+           (finding.severity != topology::Severity::error && std::ranges::none_of(finding.families, needs_bgp));
   });
   return findings;
 }
 
+}  // namespace
+
+topology::Findings lost_routes(const PeeringState& state) {
+  const topology::Survey survey(topology_resources(state));
+  return felt_by_pods(survey.findings, survey.topology.cluster);
+}
+
 topology::Findings newly_lost_routes(const PeeringState& before, const PeeringState& after) {
-  std::set<std::string> isolated;
-  std::set<std::string> cut_off;
-  for (const topology::Finding& finding : lost_routes(before)) {
-    cut_off.insert(finding.nodes.begin(), finding.nodes.end());
-    if (finding.code == "isolated_node") {
-      isolated.insert(finding.nodes.begin(), finding.nodes.end());
-    }
-  }
-  topology::Findings findings = lost_routes(after);
-  std::erase_if(findings, [&](const topology::Finding& finding) {
-    const auto& known = finding.code == "isolated_node" ? isolated : cut_off;
-    return std::ranges::all_of(finding.nodes, [&](const std::string& node) { return known.contains(node); });
-  });
-  return findings;
+  const topology::Survey survey(topology_resources(after));
+  return felt_by_pods(topology::newly_lost_routes(topology::Survey(topology_resources(before)), survey),
+                      survey.topology.cluster);
 }
 
 }  // namespace tortie

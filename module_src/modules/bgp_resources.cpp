@@ -14,11 +14,7 @@ std::optional<Strings> kubernetes_node_names(Task& task, const Deadline& deadlin
     const auto kubernetes = open_datastore(*connection, deadline, task.journal);
     // One attempt, so that an API server that is down costs a warning and not the rest of the deadline.
     kubernetes->probe();
-    const auto name_only = [](Json& node) {
-      node = std::string(text_at(node, {"metadata", "name"}));
-      return true;
-    };
-    return Json(kubernetes->list(kind_named("Node"), "", name_only)).get<Strings>();
+    return kubernetes->list_texts(kind_named("Node"), {"metadata", "name"});
   } catch (const Error& error) {
     task.journal.warn(fmt::format("Stale Nodes were not looked for: {}", error.what()));
     return std::nullopt;
@@ -27,16 +23,9 @@ std::optional<Strings> kubernetes_node_names(Task& task, const Deadline& deadlin
 
 }  // namespace
 
-topology::Resources read_bgp_resources(Task& task, Datastore& store, const Deadline& deadline) {
-  const auto trimmed = [](Json& node) {
-    topology::trim_node(node);
-    return true;
-  };
-  topology::Resources resources;
-  resources.peers = store.list_all(kind_named("BGPPeer"));
-  resources.configurations = store.list_all(kind_named("BGPConfiguration"));
-  resources.pools = store.list_all(kind_named("IPPool"));
-  resources.nodes = store.list(kind_named("Node"), "", trimmed);
+topology::Resources read_bgp_resources(Task& task, Datastore& store, const Deadline& deadline,
+                                       const std::vector<Change>& changes) {
+  topology::Resources resources = topology::read_resources(store, task.journal, changes);
   // Last, so that a node that joins in between is not taken for a stale one.
   const std::string endpoint = task.journal.endpoint();
   resources.kubernetes_nodes = kubernetes_node_names(task, deadline.within(deadline.remaining() / 2));

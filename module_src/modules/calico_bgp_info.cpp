@@ -140,7 +140,8 @@ Module calico_bgp_info_module() {
                    "always"},
                   {"graceful_restart", "bool", "Whether BIRD is withholding routes after a restart.", "always"},
                   {"findings", "list",
-                   "Each has code, severity (error or warning), nodes and msg. The codes are peer_down, unknown_peer, "
+                   "Each has code, severity (error or warning), nodes, objects, families (4, 6, both or neither) and "
+                   "msg. The codes are peer_down, unknown_peer, "
                    "missing_session, graceful_restart, stale_node, isolated_node, duplicate_session and "
                    "bird_unreachable.",
                    "always"},

@@ -75,17 +75,16 @@ Json list_addresses(const topology::Cluster& cluster, const Strings& names) {
 void run_topology_info(Task& task) {
   const std::vector<Change> changes = assumed_changes(task);
   const Strings nodes = task.option("nodes").is_null() ? Strings() : task.option("nodes").get<Strings>();
-  topology::Resources resources = read_bgp_resources(task, task.store(), task.deadline);
+  topology::Resources resources = read_bgp_resources(task, task.store(), task.deadline, changes);
   topology::assume(changes, resources);
 
   task.journal.doing("computing the topology");
-  topology::Topology topology(std::move(resources));
-  topology::Findings findings = check_objects(topology);
-  std::ranges::move(check_routing(topology), std::back_inserter(findings));
+  topology::Survey survey(std::move(resources));
+  const topology::Topology& topology = survey.topology;
   task.result.set("sessions", list_sessions(topology, nodes));
   task.result.set("nodes", nodes);
   task.result.set("addresses", list_addresses(topology.cluster, nodes));
-  task.result.set("findings", topology::to_json(std::move(findings)));
+  task.result.set("findings", topology::to_json(std::move(survey.findings)));
   task.result.set("summary", summarise(topology));
   task.result.set("diagram", draw(topology));
 }
@@ -120,7 +119,8 @@ Module calico_topology_info_module() {
                   {"nodes", "list", "The Nodes whose sessions are listed."},
                   {"addresses", "dict", "The BGP addresses of each of those Nodes."},
                   {"findings", "list",
-                   "Each has code, severity (error or warning), nodes and msg. The codes are isolated_node, "
+                   "Each has code, severity (error or warning), nodes, objects (kind and name of the other resources "
+                   "at fault), families (4, 6, both or neither) and msg. The codes are isolated_node, "
                    "partitioned, single_reflector, shared_cluster_id, duplicate_address, unknown_node, empty_selector, "
                    "as_mismatch, stale_node, one_sided_session, duplicate_session and invalid_peer."},
                   {"summary", "dict",

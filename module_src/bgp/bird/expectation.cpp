@@ -9,13 +9,12 @@
 namespace tortie::bird {
 namespace {
 
-void note_isolation(const Json& findings, Expectation& expectation) {
-  for (const Json& finding : findings) {
-    const Json& nodes = dig(finding, {"nodes"});
-    if (text_at(finding, {"code"}) == "isolated_node" && text_at(finding, {"severity"}) == "error" &&
-        std::find(nodes.begin(), nodes.end(), expectation.node) != nodes.end()) {
-      expectation.isolation.push_back(
-          {"isolated_node", topology::Severity::error, {expectation.node}, text_at(finding, {"msg"})});
+void note_isolation(topology::Findings findings, Expectation& expectation) {
+  for (topology::Finding& finding : findings) {
+    if (finding.code == topology::Code::isolated_node && finding.severity == topology::Severity::error &&
+        std::ranges::count(finding.nodes, expectation.node) > 0) {
+      finding.nodes = {expectation.node};
+      expectation.isolation.push_back(std::move(finding));
     }
   }
 }
@@ -23,7 +22,7 @@ void note_isolation(const Json& findings, Expectation& expectation) {
 /// The topology leaves such a Node out, so it expects no session of it and finds no fault.
 void note_lack_of_address(Expectation& expectation) {
   expectation.isolation.push_back(
-      {"isolated_node",
+      {topology::Code::isolated_node,
        topology::Severity::error,
        {expectation.node},
        fmt::format("Node {} has no BGP address, so it is in no peering. calico-node registers one when it starts with "
@@ -31,13 +30,11 @@ void note_lack_of_address(Expectation& expectation) {
                    expectation.node)});
 }
 
-std::set<std::string> stale_names(const Json& findings) {
+std::set<std::string> stale_names(const topology::Findings& findings) {
   std::set<std::string> names;
-  for (const Json& finding : findings) {
-    for (const Json& name : dig(finding, {"nodes"})) {
-      if (name.is_string() && text_at(finding, {"code"}) == "stale_node") {
-        names.insert(name.get<std::string>());
-      }
+  for (const topology::Finding& finding : findings) {
+    if (finding.code == topology::Code::stale_node) {
+      names.insert(finding.nodes.begin(), finding.nodes.end());
     }
   }
   return names;
@@ -61,7 +58,7 @@ Expectation expect(const topology::Topology& topology, std::optional<topology::N
     for (const topology::Session& session : topology.peerings.sessions(*node)) {
       expectation.sessions.insert({session.address, std::string(name_of(session.type))});
     }
-    note_isolation(topology::to_json(check_routing(topology)), expectation);
+    note_isolation(check_routing(topology), expectation);
     if (!cluster.nodes[*node].has_address()) {
       note_lack_of_address(expectation);
     }
@@ -87,7 +84,8 @@ Expectation expect(const Json& topology_result, const std::string& node) {
     throw refusal(fmt::format("it doesn't list the sessions of {}", quote(node)));
   }
 
-  const std::set<std::string> stale = stale_names(findings);
+  topology::Findings known = topology::findings_from(findings);
+  const std::set<std::string> stale = stale_names(known);
   Expectation expectation{.node = node};
   for (const Json& session : sessions) {
     const auto address = parse_address(text_at(session, {"address"}));
@@ -101,7 +99,7 @@ Expectation expect(const Json& topology_result, const std::string& node) {
       expectation.sessions.insert({*address, text_at(session, {"type"})});
     }
   }
-  note_isolation(findings, expectation);
+  note_isolation(std::move(known), expectation);
   if (dig(topology_result, {"addresses", node}) == Json::array()) {
     note_lack_of_address(expectation);
   }

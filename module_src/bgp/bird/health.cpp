@@ -7,6 +7,7 @@
 namespace tortie::bird {
 namespace {
 
+using topology::Code;
 using topology::Finding;
 using topology::listing;
 using topology::Severity;
@@ -97,6 +98,7 @@ class Assessor {
   }
 
   void report(Finding finding, bool is_obstacle) {
+    finding.families = {daemon_.family};
     if (is_obstacle) {
       health_.obstacles.push_back(finding.msg);
     }
@@ -123,7 +125,8 @@ class Assessor {
                             ? daemon_.present
                             : std::ranges::any_of(expected_, [&](const auto& session) { return counts(session); });
     if (needed || daemon_.present) {
-      report({"bird_unreachable", needed ? Severity::error : Severity::warning, {}, daemon_.failure->what()}, needed);
+      report({Code::bird_unreachable, needed ? Severity::error : Severity::warning, {}, daemon_.failure->what()},
+             needed);
     }
     check_missing(false);
   }
@@ -148,7 +151,7 @@ class Assessor {
       }
     }
     const auto& seconds = daemon_.status.seconds_left;
-    report({"graceful_restart", Severity::error, late.nodes,
+    report({Code::graceful_restart, Severity::error, late.nodes,
             fmt::format("BIRD has restarted, and withholds its IPv{} routes{}, even from Established peers, {}",
                         daemon_.family, seconds ? fmt::format(" for up to {} s more", *seconds) : "",
                         late.labels.empty() ? "until each has sent all of its own. Wait."
@@ -163,7 +166,7 @@ class Assessor {
     for (const Protocol& protocol : daemon_.protocols) {
       const auto& [name, stale] = holder(protocol.address);
       if (stale && !established_.contains(*protocol.address) && seen.insert(name).second) {
-        report({"stale_node",
+        report({Code::stale_node,
                 Severity::error,
                 {name},
                 fmt::format("The peer {} is down and has no Kubernetes Node, so it is probably the old Node of a "
@@ -190,13 +193,13 @@ class Assessor {
       }
       const Address& address = *protocol.address;
       if (is_spare(protocol)) {
-        report({"duplicate_session", Severity::warning, nodes_at(address),
+        report({Code::duplicate_session, Severity::warning, nodes_at(address),
                 fmt::format("BIRD has two sessions to {}, and keeps {} idle. After a restart it will withhold routes "
                             "while it waits for that one. Remove one of the peerings.",
                             label(address), protocol.name)},
                false);
       } else if (!protocol.established()) {
-        report({"peer_down", Severity::error, nodes_at(address),
+        report({Code::peer_down, Severity::error, nodes_at(address),
                 fmt::format("The session with {} is not established: {}{}. {}", label(address), excerpt(protocol.state),
                             protocol.error.empty() ? "" : ", " + protocol.error, advice_for(address))},
                each_matters && counts(protocol));
@@ -218,7 +221,7 @@ class Assessor {
       add(peers, session);
     }
     if (!missing.empty()) {
-      report({"missing_session", Severity::error, peers.nodes,
+      report({Code::missing_session, Severity::error, peers.nodes,
               fmt::format("BIRD lacks the expected session with {}. confd is behind, or cut off from the datastore: "
                           "if that lasts, read calico-node's log on this host.",
                           listing(peers.labels))},
@@ -237,7 +240,7 @@ class Assessor {
       }
     }
     if (!peers.labels.empty()) {
-      report({"unknown_peer", Severity::warning, peers.nodes,
+      report({Code::unknown_peer, Severity::warning, peers.nodes,
               fmt::format("BIRD has a session with {} that the datastore doesn't ask for. confd is behind, is cut off "
                           "from the datastore, or has a custom template: if that lasts, read calico-node's log on this "
                           "host.",

@@ -10,7 +10,7 @@ namespace tortie::topology {
 namespace {
 
 /// Returns why Calico would refuse the changes of `kind`.
-Strings assume_of_kind(std::string_view kind, const std::vector<Change>& changes, std::vector<Json>& objects,
+Strings assume_of_kind(const Kind& kind, const std::vector<Change>& changes, std::vector<Json>& objects,
                        Strings& created) {
   std::map<std::string, Json> by_name;
   for (Json& object : objects) {
@@ -20,7 +20,7 @@ Strings assume_of_kind(std::string_view kind, const std::vector<Change>& changes
 
   Strings problems;
   for (const Change& change : changes) {
-    if (change.ref.kind->name != kind) {
+    if (change.ref.kind != &kind) {
       continue;
     }
     if (change.state == State::absent) {
@@ -31,7 +31,7 @@ Strings assume_of_kind(std::string_view kind, const std::vector<Change>& changes
     const auto current = found == by_name.end() ? std::optional<Json>() : std::make_optional<Json>(found->second);
     Json desired = apply_change(change, current);
     const Json& bgp = dig(desired, {"spec", "bgp"});
-    if (!current && kind == "Node" && !bgp.contains("ipv4Address") && !bgp.contains("ipv6Address")) {
+    if (!current && &kind == &kind_named("Node") && !bgp.contains("ipv4Address") && !bgp.contains("ipv6Address")) {
       Strings names;
       std::ranges::transform(by_name, std::back_inserter(names), [](const auto& entry) { return entry.first; });
       throw Error(ErrorKind::not_found,
@@ -60,9 +60,11 @@ void assume(const std::vector<Change>& changes, Resources& resources) {
     return;
   }
   Strings problems;
-  for (const auto& [kind, objects] :
-       {std::pair("Node", &resources.nodes), std::pair("BGPPeer", &resources.peers),
-        std::pair("BGPConfiguration", &resources.configurations), std::pair("IPPool", &resources.pools)}) {
+  for (const Kind& kind : all_kinds()) {
+    std::vector<Json>* objects = resources.of_kind(kind);
+    if (objects == nullptr) {
+      continue;
+    }
     Strings created;
     std::ranges::move(assume_of_kind(kind, changes, *objects, created), std::back_inserter(problems));
     if (objects == &resources.nodes && resources.kubernetes_nodes) {

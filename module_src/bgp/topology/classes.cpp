@@ -14,6 +14,8 @@ struct Likeness {
   uint16_t port = 0;
   /// 0 where its value makes no difference.
   uint32_t as_number = 0;
+  /// Where the mesh depends on it: whether it has an AS of its own, and whether that is the cluster's.
+  std::pair<bool, bool> as_source;
   std::vector<size_t> involvement;
   /// The family of each session with an outside router, and whether it is internal. Which router doesn't matter.
   std::set<std::pair<int, bool>> outside;
@@ -48,6 +50,9 @@ Classes::Classes(const Cluster& cluster, const Peerings& peerings) : numbers_(cl
     const bool meets_nodes = cluster.in_mesh(id) || !likeness.involvement.empty();
     if (meets_nodes && (nodes_in_as[node.as_number] > 1 || peerings.states(node.as_number))) {
       likeness.as_number = node.as_number;
+    }
+    if (cluster.mesh_mistakes_as && cluster.in_mesh(id)) {
+      likeness.as_source = {node.has_own_as, node.as_number == cluster.as_number};
     }
     for (const Session& session : peerings.outside_sessions(id)) {
       likeness.outside.emplace(session.address.family, session.is_internal());

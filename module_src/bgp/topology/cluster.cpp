@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <limits>
 #include <numeric>
 
@@ -42,6 +43,27 @@ const std::string& kubernetes_name(const Json& node) {
   return resource_name(node);
 }
 
+/// As confd's parseIPPort, for which a leading zero makes a port octal.
+void read_peer_ip(std::string_view text, Peer& peer) {
+  std::string_view host = text;
+  uint16_t port = 0;
+  if (const size_t colon = text.rfind(':'); colon != std::string_view::npos && !parse_address(text)) {
+    const std::string_view digits = text.substr(colon + 1);
+    const char* const end = digits.data() + digits.size();
+    const auto [stop, failure] = std::from_chars(digits.data(), end, port, digits.starts_with('0') ? 8 : 10);
+    host = text.substr(0, colon);
+    const bool bracketed = host.starts_with('[') && host.ends_with(']');
+    if (failure != std::errc() || stop != end || (!bracketed && host.find(':') != std::string_view::npos)) {
+      return;
+    }
+    host = bracketed ? host.substr(1, host.size() - 2) : host;
+  }
+  if (const auto address = parse_address(host)) {
+    peer.peer_ip = {*address, port};
+    peer.canonical_ip = host == address->text();
+  }
+}
+
 std::string defect_of(const Peer& peer, const std::string& peer_ip) {
   for (const std::string* selector : {&peer.node_selector, &peer.peer_selector}) {
     if (const std::string error = selector_error(*selector); !error.empty()) {
@@ -49,7 +71,9 @@ std::string defect_of(const Peer& peer, const std::string& peer_ip) {
     }
   }
   if (!peer_ip.empty() && !peer.peer_ip) {
-    return fmt::format("peerIP {} is no address", quote(peer_ip));
+    return fmt::format(
+        "peerIP {} {}", quote(peer_ip),
+        parse_peer_address(peer_ip) ? "has a port with a leading zero, which confd reads as octal" : "is no address");
   }
   if (!peer.peer_ip && peer.peer_selector.empty() && !peer.local_workloads) {
     return "it has neither peerIP nor peerSelector";
@@ -64,16 +88,17 @@ Peer peer_from(const Json& resource) {
       .node = text_at(spec, {"node"}),
       .node_selector = text_at(spec, {"nodeSelector"}),
       .peer_selector = text_at(spec, {"peerSelector"}),
-      .peer_ip = parse_peer_address(text_at(spec, {"peerIP"})),
       .as_number = as_number_at(spec, {"asNumber"}, 0),
       .local_as_number = as_number_at(spec, {"localASNumber"}, 0),
       .allows_own_as = number_at<uint32_t>(spec, {"numAllowedLocalASNumbers"}) > 0,
       .reversed = text_at(spec, {"reversePeering"}) != "Manual",
       .local_workloads = !text_at(spec, {"localWorkloadSelector"}).empty(),
   };
+  read_peer_ip(text_at(spec, {"peerIP"}), peer);
   peer.defect = defect_of(peer, text_at(spec, {"peerIP"}));
   if (!peer.peer_selector.empty()) {
     peer.peer_ip.reset();
+    peer.canonical_ip = true;
   }
   return peer;
 }
@@ -85,6 +110,7 @@ Node node_from(Json& resource, const Cluster& cluster) {
       .ipv4 = address_at(bgp, {"ipv4Address"}, 4),
       .ipv6 = address_at(bgp, {"ipv6Address"}, 6),
       .as_number = as_number_at(bgp, {"asNumber"}, cluster.as_number),
+      .has_own_as = as_number_at(bgp, {"asNumber"}, 0) != 0,
       .cluster_id = text_at(bgp, {"routeReflectorClusterID"}),
       .port = cluster.port,
   };
@@ -94,28 +120,22 @@ Node node_from(Json& resource, const Cluster& cluster) {
   return node;
 }
 
-Routing routing_of(const std::vector<Json>& pools, int family) {
-  Routing routing = Routing::no_pools;
-  for (const Json& pool : pools) {
-    if (address_at(pool, {"spec", "cidr"}, family)) {
-      const std::string& mode = text_at(pool, {"spec", "vxlanMode"});
-      routing = std::max(routing, mode == "Always" || mode == "CrossSubnet" ? Routing::vxlan : Routing::bgp);
+bool has_mixed_as_sources(const Cluster& cluster) {
+  bool inherited = false;
+  bool different = false;
+  for (const NodeId id : cluster.everyone()) {
+    if (cluster.in_mesh(id)) {
+      inherited = inherited || !cluster.nodes[id].has_own_as;
+      different = different || cluster.nodes[id].as_number != cluster.as_number;
     }
   }
-  return routing;
-}
-
-void keep_members(Json& object, std::initializer_list<std::string_view> keys) {
-  if (object.is_object()) {
-    std::erase_if(object.get_ref<Json::object_t&>(),
-                  [&](const auto& member) { return std::ranges::find(keys, member.first) == keys.end(); });
-  }
+  return inherited && different;
 }
 
 }  // namespace
 
 Cluster::Cluster(Resources resources)
-    : routing_ipv4_(routing_of(resources.pools, 4)), routing_ipv6_(routing_of(resources.pools, 6)) {
+    : routing_ipv4_(routing_of(resources, 4)), routing_ipv6_(routing_of(resources, 6)) {
   for (const Json& configuration : resources.configurations) {
     if (resource_name(configuration) == "default") {
       mesh = dig(configuration, {"spec", "nodeToNodeMeshEnabled"}) != false;
@@ -134,6 +154,7 @@ Cluster::Cluster(Resources resources)
     nodes.back().stale = alive && !std::ranges::binary_search(*alive, kubernetes_name(resource));
   }
   std::ranges::sort(nodes, {}, &Node::name);
+  mesh_mistakes_as = resources.is_at_least(32) && has_mixed_as_sources(*this);
 
   for (const Json& configuration : resources.configurations) {
     const std::string_view prefix = "node.";
@@ -184,17 +205,6 @@ Strings Cluster::names(const NodeSet& set) const {
     result.push_back(nodes[id].name);
   }
   return result;
-}
-
-void trim_node(Json& node) {
-  keep_members(node, {"apiVersion", "kind", "metadata", "spec"});
-  if (dig(node, {"metadata"}).is_object()) {
-    keep_members(node["metadata"], {"name", "labels", "annotations"});
-    keep_members(node["metadata"]["annotations"], {kube_labels_key});
-  }
-  if (node.contains("spec")) {
-    keep_members(node["spec"], {"bgp", "orchRefs"});
-  }
 }
 
 }  // namespace tortie::topology

@@ -10,6 +10,7 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "bgp/topology/pools.hpp"
 #include "calico/values/address.hpp"
 
 namespace tortie::topology {
@@ -31,6 +32,7 @@ struct Node {
   std::optional<Address> ipv6;
   /// Its own, or else the cluster's.
   uint32_t as_number = default_as_number;
+  bool has_own_as = false;
   /// Empty unless it is a route reflector.
   std::string cluster_id;
   /// Its own listenPort, or else the cluster's, or else 0.
@@ -50,6 +52,8 @@ struct Peer {
   std::string node_selector;
   std::string peer_selector;
   std::optional<PeerAddress> peer_ip;
+  /// confd looks for the Node behind a peerIP by its text, and so finds none behind any other spelling.
+  bool canonical_ip = true;
   uint32_t as_number = 0;
   uint32_t local_as_number = 0;
   bool allows_own_as = false;
@@ -59,21 +63,9 @@ struct Peer {
   /// Why Calico ignores it.
   std::string defect;
 
+  [[nodiscard]] Ref ref() const { return {&kind_named("BGPPeer"), name}; }
   [[nodiscard]] bool is_global() const { return node.empty() && node_selector.empty(); }
 };
-
-/// v3 resources, as stored.
-struct Resources {
-  std::vector<Json> nodes;
-  std::vector<Json> peers;
-  std::vector<Json> configurations;
-  std::vector<Json> pools;
-  /// The names of Kubernetes' own Nodes, when they are kept apart from Calico's and are known.
-  std::optional<Strings> kubernetes_nodes;
-};
-
-/// Who programs the routes to the pools of one address family.
-enum class Routing { no_pools, vxlan, bgp };
 
 class Cluster {
  public:
@@ -87,11 +79,22 @@ class Cluster {
   [[nodiscard]] Strings names(const NodeSet& set) const;
   [[nodiscard]] bool in_mesh(NodeId id) const { return mesh && !nodes[id].is_reflector() && nodes[id].has_address(); }
   [[nodiscard]] Routing routing(int family) const { return family == 4 ? routing_ipv4_ : routing_ipv6_; }
+  /// The AS that the mesh makes `local` expect of `remote`.
+  [[nodiscard]] uint32_t mesh_as(NodeId local, NodeId remote) const {
+    return nodes[mesh_mistakes_as && !nodes[remote].has_own_as ? local : remote].as_number;
+  }
+  /// Whether the mesh session between two of its members can come up.
+  [[nodiscard]] bool mesh_fits(NodeId one, NodeId other) const {
+    return mesh_as(one, other) == nodes[other].as_number && mesh_as(other, one) == nodes[one].as_number;
+  }
 
   /// Both are sorted by name.
   std::vector<Node> nodes;
   std::vector<Peer> peers;
   bool mesh = true;
+  /// Since v3.32, confd's processMeshPeers takes the local AS for that of a peer which has none of its own. True only
+  /// where that makes a difference.
+  bool mesh_mistakes_as = false;
   uint32_t as_number = default_as_number;
   uint16_t port = 0;
 
@@ -100,8 +103,5 @@ class Cluster {
   Routing routing_ipv4_ = Routing::no_pools;
   Routing routing_ipv6_ = Routing::no_pools;
 };
-
-/// Drops all of a listed Node that Cluster doesn't read, so that thousands take little memory.
-void trim_node(Json& node);
 
 }  // namespace tortie::topology

@@ -35,7 +35,7 @@ std::vector<bool> isolated_classes(const Topology& topology) {
   std::vector<bool> isolated(topology.classes.all().size(), true);
   for (const Graph& graph : topology.graphs) {
     for (const Vertex& vertex : graph.vertices) {
-      if (!graph.is_isolated(vertex)) {
+      if (!vertex.is_isolated()) {
         isolated[topology.classes.number_of(vertex.node)] = false;
       }
     }

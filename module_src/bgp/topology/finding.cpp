@@ -3,19 +3,60 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 namespace tortie::topology {
+namespace {
+
+constexpr auto code_names = std::to_array<std::string_view>(
+    {"isolated_node", "partitioned", "single_reflector", "shared_cluster_id", "duplicate_address", "unknown_node",
+     "empty_selector", "as_mismatch", "stale_node", "one_sided_session", "duplicate_session", "invalid_peer",
+     "peer_down", "unknown_peer", "missing_session", "graceful_restart", "bird_unreachable"});
+static_assert(code_names.size() == static_cast<size_t>(Code::bird_unreachable) + 1);
+
+}  // namespace
+
+std::string_view name_of(Code code) { return code_names.at(static_cast<size_t>(code)); }
 
 Json to_json(Findings findings) {
   std::ranges::stable_sort(findings, {}, &Finding::severity);
   Json list = Json::array();
   for (Finding& finding : findings) {
-    list.push_back({{"code", std::move(finding.code)},
+    Json objects = Json::array();
+    for (const Ref& ref : finding.objects) {
+      objects.push_back({{"kind", ref.kind->name}, {"name", ref.name}});
+    }
+    list.push_back({{"code", name_of(finding.code)},
                     {"severity", finding.severity == Severity::error ? "error" : "warning"},
                     {"nodes", std::move(finding.nodes)},
+                    {"objects", std::move(objects)},
+                    {"families", std::move(finding.families)},
                     {"msg", std::move(finding.msg)}});
   }
   return list;
+}
+
+Findings findings_from(const Json& list) {
+  Findings findings;
+  for (const Json& item : list) {
+    const auto* const name = std::ranges::find(code_names, text_at(item, {"code"}));
+    if (name == code_names.end()) {
+      continue;
+    }
+    Finding finding{.code = static_cast<Code>(name - code_names.begin()),
+                    .severity = text_at(item, {"severity"}) == "error" ? Severity::error : Severity::warning,
+                    .msg = text_at(item, {"msg"})};
+    for (const Json& node : dig(item, {"nodes"})) {
+      finding.nodes.push_back(text_at(node, {}));
+    }
+    for (const Json& family : dig(item, {"families"})) {
+      if (family.is_number_integer()) {
+        finding.families.push_back(family.get<int>());
+      }
+    }
+    findings.push_back(std::move(finding));
+  }
+  return findings;
 }
 
 std::string listing(const Strings& names) {

@@ -5,26 +5,55 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "calico/kinds/kinds.hpp"
 
 namespace tortie::topology {
 
 enum class Severity { error, warning };
 
+/// The names are public, like those of options.
+enum class Code {
+  isolated_node,
+  partitioned,
+  single_reflector,
+  shared_cluster_id,
+  duplicate_address,
+  unknown_node,
+  empty_selector,
+  as_mismatch,
+  stale_node,
+  one_sided_session,
+  duplicate_session,
+  invalid_peer,
+  peer_down,
+  unknown_peer,
+  missing_session,
+  graceful_restart,
+  bird_unreachable,
+};
+
+std::string_view name_of(Code code);
+
 struct Finding {
-  /// Public, like the names of options.
-  std::string code;
+  Code code = Code::isolated_node;
   Severity severity = Severity::error;
   Strings nodes;
-  /// What is wrong, and what to do.
+  /// What is wrong, and what to do. For people only.
   std::string msg;
+  /// The resources at fault, other than Nodes.
+  std::vector<Ref> objects;
+  /// 4, 6 or both. None for a fault that has nothing to do with an address.
+  std::vector<int> families;
 
-  [[nodiscard]] bool costs_routes() const { return code == "isolated_node" || code == "partitioned"; }
+  [[nodiscard]] bool costs_routes() const { return code == Code::isolated_node || code == Code::partitioned; }
 };
 
 using Findings = std::vector<Finding>;
 
 /// Errors first.
 Json to_json(Findings findings);
+/// The reverse, without the objects. Leaves out what has no known code.
+Findings findings_from(const Json& list);
 
 /// "a", "a and b", or "a, b, c, d, e and 7 more".
 std::string listing(const Strings& names);

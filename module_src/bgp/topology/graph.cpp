@@ -33,6 +33,28 @@ bool accepts_own_as(const Session& session) {
          session.source->peer_ip->address == session.address;
 }
 
+/// One misfit for each end of a mesh session that can't come up is enough to name them all.
+void join_mesh(const Cluster& cluster, Graph& graph) {
+  std::vector<bool> named(graph.vertices.size());
+  for (const uint32_t index : graph.mesh) {
+    Vertex& vertex = graph.vertices[index];
+    vertex.has_mesh_peers = std::ranges::any_of(graph.mesh, [&](uint32_t other) {
+      return other != index && cluster.mesh_fits(vertex.node, graph.vertices[other].node);
+    });
+    if (!cluster.mesh_mistakes_as) {
+      continue;
+    }
+    for (const uint32_t other : graph.mesh) {
+      const NodeId peer = graph.vertices[other].node;
+      const Session session{.as_number = cluster.mesh_as(vertex.node, peer), .peer = peer};
+      if (session.as_number != cluster.nodes[peer].as_number && !(named[index] && named[other])) {
+        named[index] = named[other] = true;
+        graph.misfits.push_back({Misfit::Reason::wrong_as, vertex.node, session, cluster.nodes[peer].as_number});
+      }
+    }
+  }
+}
+
 }  // namespace
 
 Graph::Graph(const Cluster& cluster, const Peerings& peerings, const NodeSet& members, int address_family)
@@ -53,6 +75,7 @@ Graph::Graph(const Cluster& cluster, const Peerings& peerings, const NodeSet& me
     in_use = in_use || mesh.size() > 1 || !sessions.back().empty() || !vertices.back().outside.empty();
   }
 
+  join_mesh(cluster, *this);
   for (Vertex& vertex : vertices) {
     const Sessions& own = sessions[vertex_of[vertex.node]];
     for (const Session& session : own) {

@@ -24,6 +24,9 @@ struct Vertex {
   std::vector<Link> links;
   /// One of each kind, internal or external, that it has with outside routers.
   std::vector<Link> outside;
+  bool has_mesh_peers = false;
+
+  [[nodiscard]] bool is_isolated() const { return links.empty() && outside.empty() && !has_mesh_peers; }
 };
 
 /// A session of `node` towards another node, whose two ends don't fit together.
@@ -45,12 +48,6 @@ struct Misfit {
 /// Who can exchange routes with whom in one address family, among the members of `peerings`.
 struct Graph {
   Graph(const Cluster& cluster, const Peerings& peerings, const NodeSet& members, int address_family);
-
-  [[nodiscard]] bool has_mesh_peers(const Vertex& vertex) const { return vertex.in_mesh && mesh.size() > 1; }
-
-  [[nodiscard]] bool is_isolated(const Vertex& vertex) const {
-    return vertex.links.empty() && vertex.outside.empty() && !has_mesh_peers(vertex);
-  }
 
   int family;
   std::vector<Vertex> vertices;

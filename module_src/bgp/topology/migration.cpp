@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <functional>
-#include <set>
+#include <memory>
 
 #include "bgp/topology/assumptions.hpp"
+#include "bgp/topology/harm.hpp"
 #include "calico/resource.hpp"
 
 namespace tortie::topology {
@@ -43,63 +44,13 @@ MigrationStep remove_peers(const Strings& names) {
   return step;
 }
 
-const Json* find_stored(const Resources& resources, const Ref& ref) {
-  const std::string_view kind = ref.kind->name;
-  const auto& objects =
-      kind == "Node" ? resources.nodes : (kind == "BGPPeer" ? resources.peers : resources.configurations);
-  const auto found = std::ranges::find_if(objects, [&](const Json& object) {
-    return text_at(object, {"metadata", "name"}) == ref.name;
-  });
-  return found == objects.end() ? nullptr : &*found;
-}
-
 bool is_stored(const Change& change, const Resources& resources) {
-  const Json* stored = find_stored(resources, change.ref);
+  const Json* stored = resources.find(change.ref);
   if (stored == nullptr || change.state == State::absent) {
     return stored == nullptr && change.state == State::absent;
   }
   const Kind& kind = *change.ref.kind;
   return comparable(kind, apply_change(change, std::make_optional(*stored))) == comparable(kind, *stored);
-}
-
-Findings findings_of(const Resources& resources) {
-  Topology topology(resources);
-  Findings findings = check_objects(topology);
-  std::ranges::move(check_routing(topology), std::back_inserter(findings));
-  return findings;
-}
-
-/// The nodes that each kind of fault concerns, to tell what a step brings from what the cluster has already.
-class Faults {
- public:
-  explicit Faults(const Findings& findings) {
-    for (const Finding& finding : findings) {
-      nodes_[finding.code].insert(finding.nodes.begin(), finding.nodes.end());
-    }
-  }
-
-  [[nodiscard]] bool covers(const Finding& finding) const {
-    const auto known = nodes_.find(finding.code);
-    const auto had_it = [&](const std::string& node) { return known->second.contains(node); };
-    return known != nodes_.end() && std::ranges::all_of(finding.nodes, had_it);
-  }
-
-  [[nodiscard]] size_t isolated() const {
-    return nodes_.contains("isolated_node") ? nodes_.at("isolated_node").size() : 0;
-  }
-
- private:
-  std::map<std::string, std::set<std::string>> nodes_;
-};
-
-const Finding* new_fault(const Faults& before, const Findings& after) {
-  // An isolated node that gets its first peers turns up as partitioned, and that is no loss.
-  const bool reconnects = Faults(after).isolated() < before.isolated();
-  const auto found = std::ranges::find_if(after, [&](const Finding& finding) {
-    return (finding.costs_routes() || finding.severity == Severity::error) && !before.covers(finding) &&
-           !(reconnects && finding.code == "partitioned");
-  });
-  return found == after.end() ? nullptr : &*found;
 }
 
 struct Rehearsal {
@@ -108,9 +59,26 @@ struct Rehearsal {
   std::string objection;
 };
 
+/// Why a migration must not end like this, or "".
+std::string objection_to_end(const Survey& start, const Survey& end) {
+  if (const auto lost = std::ranges::find_if(end.findings, &Finding::costs_routes); lost != end.findings.end()) {
+    return fmt::format("At the end ({}): {}", name_of(lost->code), lost->msg);
+  }
+  const Findings brought = new_findings(start, end);
+  if (const auto doubled = std::ranges::find(brought, Code::duplicate_session, &Finding::code);
+      doubled != brought.end()) {
+    return fmt::format(
+        "At the end ({}): {} If it selects reflectors by a label, list that in remove_labels "
+        "(calico_migration_remove_labels).",
+        name_of(doubled->code), doubled->msg);
+  }
+  return "";
+}
+
 Rehearsal rehearse(Resources resources, const MigrationSteps& steps) {
-  Migration migration{.findings = findings_of(resources)};
-  const Faults at_start(migration.findings);
+  Migration migration;
+  const auto start = std::make_shared<const Survey>(resources);
+  auto current = start;
   for (const MigrationStep& step : steps) {
     if (step.definitions.empty()) {
       continue;
@@ -119,24 +87,18 @@ Rehearsal rehearse(Resources resources, const MigrationSteps& steps) {
     if (std::ranges::all_of(changes, [&](const Change& change) { return is_stored(change, resources); })) {
       continue;
     }
-    const Faults before(migration.findings);
     assume(changes, resources);
     migration.steps.push_back(step);
-    migration.findings = findings_of(resources);
-    if (const Finding* fault = new_fault(before, migration.findings)) {
-      return {{}, fmt::format("After the step \"{}\" ({}): {}", step.name, fault->code, fault->msg)};
+    auto next = std::make_shared<const Survey>(resources);
+    for (const Finding& fault : new_findings(*current, *next)) {
+      if (fault.costs_routes() || fault.severity == Severity::error) {
+        return {{}, fmt::format("After the step \"{}\" ({}): {}", step.name, name_of(fault.code), fault.msg)};
+      }
     }
+    current = std::move(next);
   }
-  for (const Finding& finding : migration.findings) {
-    if (finding.costs_routes() || (finding.code == "duplicate_session" && !at_start.covers(finding))) {
-      return {{},
-              fmt::format("At the end ({}): {}{}", finding.code, finding.msg,
-                          finding.costs_routes() ? ""
-                                                 : " If it selects reflectors by a label, list that in remove_labels "
-                                                   "(calico_migration_remove_labels).")};
-    }
-  }
-  return {std::move(migration), ""};
+  migration.findings = current->findings;
+  return {std::move(migration), objection_to_end(*start, *current)};
 }
 
 /// The steps as they are if that is safe, and else with the bridge.
@@ -154,7 +116,8 @@ Migration safe_migration(const Resources& stored, const std::function<MigrationS
 
 MigrationStep promote(const Json& reflector) {
   const std::string& name = text_at(reflector, {"metadata", "name"});
-  if (text_at(reflector, {"kind"}) != "Node") {
+  if (const std::string& kind = text_at(reflector, {"kind"});
+      kind.empty() || &kind_named(kind) != &kind_named("Node")) {
     throw Error(ErrorKind::invalid_argument, "reflectors: each must be the definition of a Node.");
   }
   if (dig(reflector, {"spec", "bgp", "routeReflectorClusterID"}).is_null()) {

@@ -17,11 +17,15 @@ void check_addresses(const Cluster& cluster, Findings& findings) {
       }
       const Strings names = cluster.names({holders.begin(), holders.end()});
       const Node& last = cluster.nodes[holders.back()];
-      findings.push_back({"duplicate_address", Severity::error, names,
+      findings.push_back({Code::duplicate_address,
+                          Severity::error,
+                          names,
                           fmt::format("Nodes {} have the same address, {}, and calico-node refuses to start on an "
                                       "address that another Node holds. Correct the address, or find the Node whose "
                                       "machine is gone: {}.",
-                                      listing(names), address->text(), repair_for(last.stale ? last.name : "NAME"))});
+                                      listing(names), address->text(), repair_for(last.stale ? last.name : "NAME")),
+                          {},
+                          {family}});
     }
   }
 }
@@ -41,7 +45,7 @@ void check_stale_nodes(const Cluster& cluster, Findings& findings) {
                   "It has no BGP address, so it holds nothing up. If its machine is gone, 'calicoctl delete "
                   "node {}' removes it and frees its IPAM blocks.",
                   node.name);
-    findings.push_back({"stale_node",
+    findings.push_back({Code::stale_node,
                         Severity::warning,
                         {node.name},
                         fmt::format("Calico's Node {} has no Kubernetes Node. {}", node.name, advice)});
@@ -61,21 +65,23 @@ void check_node_names(const Cluster& cluster, Findings& findings) {
       --suggestions_left;
       suggestion = did_you_mean(peer.node, known);
     }
-    findings.push_back({"unknown_node",
+    findings.push_back({Code::unknown_node,
                         Severity::warning,
                         {peer.node},
                         fmt::format("BGPPeer {} is for the node {}, and there is no such Node.{} Correct spec.node, or "
                                     "delete the BGPPeer if the node has left.",
-                                    peer.name, quote(peer.node), suggestion)});
+                                    peer.name, quote(peer.node), suggestion),
+                        {peer.ref()}});
   }
 }
 
 void check_peer(const Peer& peer, Topology& topology, Findings& findings) {
   if (!peer.defect.empty()) {
-    findings.push_back({"invalid_peer",
+    findings.push_back({Code::invalid_peer,
                         Severity::error,
                         {},
-                        fmt::format("Calico ignores BGPPeer {}. Correct or delete it: {}", peer.name, peer.defect)});
+                        fmt::format("Calico ignores BGPPeer {}. Correct or delete it: {}", peer.name, peer.defect),
+                        {peer.ref()}});
     return;
   }
   Strings empty;
@@ -86,21 +92,24 @@ void check_peer(const Peer& peer, Topology& topology, Findings& findings) {
     }
   }
   if (!empty.empty()) {
-    findings.push_back({"empty_selector",
+    findings.push_back({Code::empty_selector,
                         Severity::warning,
                         {},
                         fmt::format("BGPPeer {} gives no session, because no Node matches its {}. Label the Nodes that "
                                     "it is meant for, correct the selector, or delete the BGPPeer.",
-                                    peer.name, join(empty, " or its "))});
+                                    peer.name, join(empty, " or its ")),
+                        {peer.ref()}});
   }
   // Towards a node, the check of the sessions' two ends says which number is right.
   if (peer.peer_ip && peer.as_number == 0 && topology.cluster.holders(peer.peer_ip->address).empty()) {
-    findings.push_back({"as_mismatch",
+    findings.push_back({Code::as_mismatch,
                         Severity::error,
                         {},
                         fmt::format("BGPPeer {} has no asNumber, so Calico expects AS 0 at {}, which BIRD refuses. Set "
                                     "spec.asNumber to that router's AS.",
-                                    peer.name, peer.peer_ip->address.text())});
+                                    peer.name, peer.peer_ip->address.text()),
+                        {peer.ref()},
+                        {peer.peer_ip->address.family}});
   }
 }
 

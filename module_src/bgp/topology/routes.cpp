@@ -87,7 +87,7 @@ class Spread {
   void send_to_mesh(const Route& route) {
     const uint32_t own_as = node_at(route.at).as_number;
     for (const uint32_t to : graph_.mesh) {
-      if (to != route.at) {
+      if (to != route.at && cluster_.mesh_fits(graph_.vertices[route.at].node, graph_.vertices[to].node)) {
         send(route, {.to = to, .own_as = own_as, .their_as = node_at(to).as_number});
       }
     }
@@ -140,11 +140,12 @@ class Spread {
 std::optional<Partition> find_partition(const Cluster& cluster, const Graph& graph) {
   std::vector<uint32_t> connected;
   for (uint32_t index = 0; index < graph.vertices.size(); ++index) {
-    if (!graph.is_isolated(graph.vertices[index])) {
+    if (!graph.vertices[index].is_isolated()) {
       connected.push_back(index);
     }
   }
-  if (std::ranges::all_of(connected, [&](uint32_t index) { return graph.vertices[index].in_mesh; })) {
+  if (!cluster.mesh_mistakes_as &&
+      std::ranges::all_of(connected, [&](uint32_t index) { return graph.vertices[index].in_mesh; })) {
     return std::nullopt;
   }
 
@@ -178,6 +179,9 @@ std::optional<Partition> find_partition(const Cluster& cluster, const Graph& gra
         if (!partition) {
           partition = {.deaf = graph.vertices[index].node, .unheard = graph.vertices[origin].node};
         }
+        std::vector<bool>& lacking = partition->lacking[graph.vertices[origin].node];
+        lacking.resize(cluster.nodes.size());
+        lacking[graph.vertices[index].node] = true;
       }
     }
   }

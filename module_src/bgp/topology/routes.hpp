@@ -10,6 +10,8 @@ struct Partition {
   /// For example, `deaf` never learns the routes of `unheard`.
   NodeId deaf = 0;
   NodeId unheard = 0;
+  /// For each node whose routes don't reach all, and by NodeId, who lacks them.
+  std::map<NodeId, std::vector<bool>> lacking;
 };
 
 /// Follows each node's routes by BIRD's rules for reflection and loops. Isolated nodes are left out, filters are not

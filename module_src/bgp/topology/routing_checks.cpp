@@ -3,11 +3,17 @@
 #include <algorithm>
 #include <set>
 
-#include "bgp/topology/routes.hpp"
 #include "bgp/topology/topology.hpp"
 
 namespace tortie::topology {
 namespace {
+
+/// A finding in one address family.
+struct Fault {
+  Finding finding;
+  /// The nodes that it gives as examples.
+  NodeSet witnesses;
+};
 
 /// The checks of one address family. They examine the sample, and report whole classes.
 class RoutingChecks {
@@ -15,12 +21,12 @@ class RoutingChecks {
   RoutingChecks(const Topology& topology, const Graph& graph)
       : topology_(topology), cluster_(topology.cluster), graph_(graph) {}
 
-  Findings run() && {
+  std::vector<Fault> run() && {
     check_isolation();
     check_cluster_ids(check_partition());
     check_redundancy();
     check_misfits();
-    return std::move(findings_);
+    return std::move(faults_);
   }
 
  private:
@@ -29,22 +35,31 @@ class RoutingChecks {
   }
   [[nodiscard]] const Node& node_at(uint32_t index) const { return cluster_.nodes[graph_.vertices[index].node]; }
 
+  [[nodiscard]] Routing other_routing() const { return cluster_.routing(graph_.family == 4 ? 6 : 4); }
+
+  void report(Finding finding, NodeSet witnesses = {}) {
+    finding.families = {graph_.family};
+    faults_.push_back({std::move(finding), std::move(witnesses)});
+  }
+
   /// Where Felix programs the pools' routes, pods reach each other without BGP.
   [[nodiscard]] Severity lost_routes() const {
-    return cluster_.routing(graph_.family) == Routing::vxlan ? Severity::warning : Severity::error;
+    const Routing routing = cluster_.routing(graph_.family);
+    return (routing == Routing::no_pools ? other_routing() : routing) == Routing::felix ? Severity::warning
+                                                                                        : Severity::error;
   }
 
   /// How bad it is to have no session. Nothing where BGP isn't meant to be used.
   [[nodiscard]] std::optional<Severity> isolation() const {
     const Routing routing = cluster_.routing(graph_.family);
-    if (graph_.vertices.size() < 2 || (!graph_.in_use && routing == Routing::vxlan)) {
+    if (graph_.vertices.size() < 2 || (!graph_.in_use && routing == Routing::felix)) {
       return std::nullopt;
     }
     if (!graph_.in_use && std::ranges::any_of(topology_.graphs, &Graph::in_use)) {
       return routing == Routing::bgp ? std::optional(Severity::warning) : std::nullopt;
     }
     // Nodes may have addresses in a family in which no pod has any.
-    const bool unused = routing == Routing::no_pools && cluster_.routing(graph_.family == 4 ? 6 : 4) != routing;
+    const bool unused = routing == Routing::no_pools && other_routing() != routing;
     return !graph_.in_use && unused ? std::nullopt : std::optional(lost_routes());
   }
 
@@ -53,6 +68,9 @@ class RoutingChecks {
       return "A node with a cluster ID is out of the mesh, even while the mesh is on. Add a BGPPeer that selects it, "
              "or "
              "unset its route_reflector_cluster_id.";
+    }
+    if (cluster_.mesh_mistakes_as) {
+      return "Every other node of the mesh disagrees with it on an AS. Give each Node an AS number of its own.";
     }
     if (cluster_.mesh) {
       return "Every other node is a route reflector, and so out of the mesh. Add a BGPPeer to the reflectors.";
@@ -65,30 +83,30 @@ class RoutingChecks {
     const auto severity = isolation();
     std::map<std::string_view, NodeSet> by_cure;
     for (const Vertex& vertex : graph_.vertices) {
-      if (severity && graph_.is_isolated(vertex)) {
+      if (severity && vertex.is_isolated()) {
         by_cure[cure_for_isolation(cluster_.nodes[vertex.node])].push_back(vertex.node);
       }
     }
     for (const auto& [cure, nodes] : by_cure) {
       const Strings names = all_like(nodes);
-      findings_.push_back({"isolated_node", *severity, names,
-                           fmt::format("No BGP session can come up on {}, which calico-node's readiness doesn't always "
-                                       "show. {}",
-                                       listing(names), cure)});
+      report({Code::isolated_node, *severity, names,
+              fmt::format("No BGP session can come up on {}, which calico-node's readiness doesn't always "
+                          "show. {}",
+                          listing(names), cure)});
     }
   }
 
   bool check_partition() {
-    const auto partition = find_partition(cluster_, graph_);
+    const auto& partition = topology_.partition(graph_.family);
     if (partition) {
       const Strings names = all_like(partition->nodes);
-      findings_.push_back(
-          {"partitioned", lost_routes(), names,
-           fmt::format(
-               "{} can't all learn each other's routes: for one, {} never learns those of {}. Within an AS only "
-               "a route reflector passes routes on, and not those that carry its own cluster ID. Peer the "
-               "reflectors with each other, and each node with every reflector of its cluster ID.",
-               listing(names), cluster_.nodes[partition->deaf].name, cluster_.nodes[partition->unheard].name)});
+      report({Code::partitioned, lost_routes(), names,
+              fmt::format(
+                  "{} can't all learn each other's routes: for one, {} never learns those of {}. Within an AS only "
+                  "a route reflector passes routes on, and not those that carry its own cluster ID. Peer the "
+                  "reflectors with each other, and each node with every reflector of its cluster ID.",
+                  listing(names), cluster_.nodes[partition->deaf].name, cluster_.nodes[partition->unheard].name)},
+             {partition->deaf, partition->unheard});
     }
     return partition.has_value();
   }
@@ -116,11 +134,11 @@ class RoutingChecks {
     for (const auto& [id, sharing] : by_id) {
       if (sharing.client_lists.size() > 1) {
         const Strings names = all_like(sharing.reflectors);
-        findings_.push_back({"shared_cluster_id", partitioned ? lost_routes() : Severity::warning, names,
-                             fmt::format("The route reflectors {} share the cluster ID {} but not their clients, and "
-                                         "none passes on what another has reflected. Give each set of clients its own "
-                                         "cluster ID, or peer every client with all of these reflectors.",
-                                         listing(names), excerpt(id))});
+        report({Code::shared_cluster_id, partitioned ? lost_routes() : Severity::warning, names,
+                fmt::format("The route reflectors {} share the cluster ID {} but not their clients, and "
+                            "none passes on what another has reflected. Give each set of clients its own "
+                            "cluster ID, or peer every client with all of these reflectors.",
+                            listing(names), excerpt(id))});
       }
     }
   }
@@ -129,61 +147,83 @@ class RoutingChecks {
     std::map<NodeId, NodeSet> dependants;
     for (const Vertex& vertex : graph_.vertices) {
       if (vertex.links.size() == 1 && vertex.links.front().we_are_client && vertex.outside.empty() &&
-          !cluster_.nodes[vertex.node].is_reflector() && !graph_.has_mesh_peers(vertex)) {
+          !cluster_.nodes[vertex.node].is_reflector() && !vertex.has_mesh_peers) {
         dependants[graph_.vertices[vertex.links.front().to].node].push_back(vertex.node);
       }
     }
     for (const auto& [id, clients] : dependants) {
       const std::string& name = cluster_.nodes[id].name;
-      findings_.push_back({"single_reflector",
-                           Severity::warning,
-                           {name},
-                           fmt::format("{} is the only route reflector of {}: while it is down, no routes are learnt "
-                                       "there. Add a second reflector.",
-                                       name, listing(all_like(clients)))});
+      report({Code::single_reflector,
+              Severity::warning,
+              {name},
+              fmt::format("{} is the only route reflector of {}: while it is down, no routes are learnt "
+                          "there. Add a second reflector.",
+                          name, listing(all_like(clients)))},
+             clients);
     }
   }
 
   [[nodiscard]] Finding describe(const Misfit& misfit, Strings names) const {
-    const std::string& peering = misfit.session.source->name;
     const std::string& node = cluster_.nodes[misfit.node].name;
     const std::string& peer = cluster_.nodes[*misfit.session.peer].name;
+    const Peer* source = misfit.session.source;
+    if (source == nullptr) {
+      return {
+          Code::as_mismatch, Severity::error, std::move(names),
+          fmt::format("In the mesh, {} expects AS {} of {}, which presents AS {}, so the session can't come up. Since "
+                      "v3.32, Calico takes the local AS for that of a peer which has none of its own. Give each such "
+                      "Node the AS number {}.",
+                      node, misfit.session.as_number, peer, misfit.actual_as, misfit.actual_as)};
+    }
+    const std::string& peering = source->name;
     if (misfit.reason == Misfit::Reason::wrong_as) {
-      return {"as_mismatch", Severity::error, std::move(names),
+      return {Code::as_mismatch,
+              Severity::error,
+              std::move(names),
               fmt::format("By BGPPeer {}, {} expects AS {} of {}, which presents AS {}, so the session can't come up. "
                           "Correct the BGPPeer's asNumber or localASNumber, or the Node's AS number.",
-                          peering, node, misfit.session.as_number, peer, misfit.actual_as)};
+                          peering, node, misfit.session.as_number, peer, misfit.actual_as),
+              {source->ref()}};
     }
     if (misfit.reason == Misfit::Reason::unanswered) {
-      return {
-          "one_sided_session", Severity::error, std::move(names),
-          fmt::format("BGPPeer {} gives {} a session to {}, which has none back, so it can't come up. Add a BGPPeer "
-                      "for the other direction, or remove 'reversePeering: Manual'.",
-                      peering, node, peer)};
+      const std::string cure = source->canonical_ip
+                                   ? "Add a BGPPeer for the other direction, or remove 'reversePeering: Manual'."
+                                   : fmt::format("Spell its peerIP {}, or Calico doesn't see that it is a Node's.",
+                                                 misfit.session.address.text());
+      return {Code::one_sided_session,
+              Severity::error,
+              std::move(names),
+              fmt::format("BGPPeer {} gives {} a session to {}, which has none back, so it can't come up. {}", peering,
+                          node, peer, cure),
+              {source->ref()}};
     }
-    return {"duplicate_session", Severity::warning, std::move(names),
+    return {Code::duplicate_session,
+            Severity::warning,
+            std::move(names),
             fmt::format("BGPPeer {} gives {} a second session to {}. BIRD starts only one, and after a restart it "
                         "withholds routes while it waits for the other. Remove the BGPPeer, or the mesh or the other "
                         "BGPPeer that also joins them.",
-                        peering, node, peer)};
+                        peering, node, peer),
+            {source->ref()}};
   }
 
   void check_misfits() {
     std::map<std::pair<std::string_view, Misfit::Reason>, std::pair<const Misfit*, NodeSet>> by_cause;
     for (const Misfit& misfit : graph_.misfits) {
-      NodeSet& nodes =
-          by_cause.try_emplace({misfit.session.source->name, misfit.reason}, &misfit, NodeSet()).first->second.second;
+      const Peer* source = misfit.session.source;
+      const auto peering = source != nullptr ? std::string_view(source->name) : std::string_view();
+      NodeSet& nodes = by_cause.try_emplace({peering, misfit.reason}, &misfit, NodeSet()).first->second.second;
       nodes.insert(nodes.end(), {misfit.node, *misfit.session.peer});
     }
     for (const auto& [cause, found] : by_cause) {
-      findings_.push_back(describe(*found.first, all_like(found.second)));
+      report(describe(*found.first, all_like(found.second)), {found.first->node, *found.first->session.peer});
     }
   }
 
   const Topology& topology_;
   const Cluster& cluster_;
   const Graph& graph_;
-  Findings findings_;
+  std::vector<Fault> faults_;
 };
 
 }  // namespace
@@ -191,23 +231,24 @@ class RoutingChecks {
 Findings check_routing(const Topology& topology) {
   // A fault that both families have is reported once.
   Findings findings;
-  Strings scopes;
-  std::map<std::tuple<std::string, Severity, Strings>, size_t> in_ipv4;
+  std::map<std::tuple<Code, Severity, Strings, Strings, NodeSet>, size_t> in_ipv4;
   for (const Graph& graph : topology.graphs) {
-    for (Finding& finding : RoutingChecks(topology, graph).run()) {
-      std::tuple key(finding.msg, finding.severity, finding.nodes);
+    for (Fault& fault : RoutingChecks(topology, graph).run()) {
+      Finding& finding = fault.finding;
+      Strings objects;
+      std::ranges::transform(finding.objects, std::back_inserter(objects), &Ref::label);
+      std::tuple key(finding.code, finding.severity, finding.nodes, std::move(objects), std::move(fault.witnesses));
       if (graph.family == 4) {
         in_ipv4.emplace(std::move(key), findings.size());
       } else if (const auto same = in_ipv4.find(key); same != in_ipv4.end()) {
-        scopes[same->second] += " and IPv6";
+        findings[same->second].families.push_back(graph.family);
         continue;
       }
       findings.push_back(std::move(finding));
-      scopes.push_back(fmt::format("IPv{}", graph.family));
     }
   }
-  for (size_t index = 0; index < findings.size(); ++index) {
-    findings[index].msg = fmt::format("{}: {}", scopes[index], findings[index].msg);
+  for (Finding& finding : findings) {
+    finding.msg = fmt::format("IPv{}: {}", fmt::join(finding.families, " and IPv"), finding.msg);
   }
   return findings;
 }

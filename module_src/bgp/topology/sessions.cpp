@@ -14,8 +14,8 @@ NodeSet recognised_at(const Cluster& cluster, const Peer& peer) {
   for (const NodeId id : cluster.holders(peer.peer_ip->address)) {
     const Node& node = cluster.nodes[id];
     const auto fits = [port](uint16_t listening) { return port == 0 || listening == 0 || listening == port; };
-    if (node.as_number == (peer.as_number != 0 ? peer.as_number : cluster.as_number) && fits(node.port) &&
-        fits(cluster.port)) {
+    if (peer.canonical_ip && node.as_number == (peer.as_number != 0 ? peer.as_number : cluster.as_number) &&
+        fits(node.port) && fits(cluster.port)) {
       found.push_back(id);
     }
   }
@@ -73,9 +73,11 @@ bool can_reach(const Node& local, const std::optional<Address>& address) {
   return address && local.address(address->family) && local.address(address->family) != address;
 }
 
-/// Of sessions to one address and port, the first stays.
+/// Of sessions to one address and port, the first stays. confd's keys don't tell port 179 from none.
 void drop_repeats(std::vector<Session>& sessions) {
-  const auto key = [](const Session& session) { return std::tie(session.address, session.port); };
+  const auto key = [](const Session& session) {
+    return std::pair(session.address, session.port == default_port ? 0 : session.port);
+  };
   std::ranges::stable_sort(sessions, {}, key);
   sessions.erase(std::ranges::unique(sessions, {}, key).begin(), sessions.end());
 }
@@ -117,14 +119,14 @@ const NodeSet& Peerings::locals_of(const Peer& peer) {
 
 // With a BGPPeer from each node to the reflectors, the nodes are still alike. Bundling lets them be seen so.
 std::vector<Peerings::Bundle> Peerings::bundles() {
-  using Key = std::tuple<bool, std::string, Address, uint16_t, uint32_t, uint32_t, bool, bool>;
+  using Key = std::tuple<bool, std::string, Address, uint16_t, uint32_t, uint32_t, bool, bool, bool>;
   std::map<Key, size_t> numbers;
   std::vector<std::pair<const Peer*, std::set<const NodeSet*>>> parts;
   for (const Peer& peer : cluster_.peers) {
     if (peer.defect.empty() && !peer.local_workloads && !locals_of(peer).empty()) {
       const PeerAddress remote = peer.peer_ip.value_or(PeerAddress());
       const Key key(peer.is_global(), peer.peer_selector, remote.address, remote.port, peer.as_number,
-                    peer.local_as_number, peer.allows_own_as, peer.reversed);
+                    peer.local_as_number, peer.allows_own_as, peer.reversed, peer.canonical_ip);
       const auto [entry, is_new] = numbers.try_emplace(key, parts.size());
       if (is_new) {
         parts.push_back({&peer, {}});
@@ -230,6 +232,7 @@ std::vector<Session> Peerings::sessions(NodeId id) const {
       for (const int family : families) {
         if (cluster_.in_mesh(remote) && can_reach(local, cluster_.nodes[remote].address(family))) {
           found.push_back(session_to_node(cluster_, local, remote, family, SessionType::mesh));
+          found.back().as_number = cluster_.mesh_as(id, remote);
         }
       }
     }

@@ -1,5 +1,6 @@
 #include "bgp/topology/topology.hpp"
 
+#include <algorithm>
 #include <set>
 
 namespace tortie::topology {
@@ -33,7 +34,12 @@ Topology::Topology(Resources resources)
       peerings(cluster, cluster.everyone()),
       classes(cluster, peerings),
       sampled(cluster, classes.sample()),
-      graphs{Graph(cluster, sampled, classes.sample(), 4), Graph(cluster, sampled, classes.sample(), 6)} {}
+      graphs{Graph(cluster, sampled, classes.sample(), 4), Graph(cluster, sampled, classes.sample(), 6)},
+      partitions{find_partition(cluster, graphs[0]), find_partition(cluster, graphs[1])} {}
+
+Survey::Survey(Resources resources) : topology(std::move(resources)), findings(check_objects(topology)) {
+  std::ranges::move(check_routing(topology), std::back_inserter(findings));
+}
 
 Json summarise(const Topology& topology) {
   const Cluster& cluster = topology.cluster;

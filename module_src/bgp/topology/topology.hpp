@@ -2,7 +2,7 @@
 
 #include "bgp/topology/classes.hpp"
 #include "bgp/topology/finding.hpp"
-#include "bgp/topology/graph.hpp"
+#include "bgp/topology/routes.hpp"
 
 namespace tortie::topology {
 
@@ -17,6 +17,21 @@ struct Topology {
   const Peerings sampled;
   /// The sample's graphs, for IPv4 and IPv6.
   const std::array<Graph, 2> graphs;
+  /// Of those graphs.
+  const std::array<std::optional<Partition>, 2> partitions;
+
+  [[nodiscard]] const Graph& graph(int family) const { return graphs.at(family == 4 ? 0 : 1); }
+  [[nodiscard]] const std::optional<Partition>& partition(int family) const {
+    return partitions.at(family == 4 ? 0 : 1);
+  }
+};
+
+/// A topology with all its findings.
+struct Survey {
+  explicit Survey(Resources resources);
+
+  Topology topology;
+  Findings findings;
 };
 
 /// Faults that single Nodes and BGPPeers have.

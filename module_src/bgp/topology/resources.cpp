@@ -1,0 +1,106 @@
+#include "bgp/topology/resources.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "bgp/topology/pools.hpp"
+#include "datastore/datastore.hpp"
+
+namespace tortie::topology {
+namespace {
+
+void keep_members(Json& object, std::initializer_list<std::string_view> keys) {
+  if (object.is_object()) {
+    std::erase_if(object.get_ref<Json::object_t&>(),
+                  [&](const auto& member) { return std::ranges::find(keys, member.first) == keys.end(); });
+  }
+}
+
+/// For a Resources that is const or not.
+template <typename Self>
+auto objects_of_kind(Self& resources, const Kind& kind) -> decltype(&resources.nodes) {
+  auto& felix = resources.felix_configurations;
+  for (const auto& [name, objects] :
+       {std::pair("Node", &resources.nodes), std::pair("BGPPeer", &resources.peers),
+        std::pair("BGPConfiguration", &resources.configurations), std::pair("IPPool", &resources.pools),
+        std::pair("FelixConfiguration", felix ? &*felix : nullptr)}) {
+    if (&kind == &kind_named(name)) {
+      return objects;
+    }
+  }
+  return nullptr;
+}
+
+/// An identity with rights to the BGP resources alone still gets its topology.
+template <typename Read>
+void read_if_possible(Journal& journal, std::string_view consequence, const Read& read) {
+  try {
+    read();
+  } catch (const Error& error) {
+    if (is_transient(error.kind())) {
+      throw;
+    }
+    journal.warn(fmt::format("{}: {}", consequence, error.what()));
+  }
+}
+
+/// Blocks can be many, and only those of a disabled pool matter.
+bool depends_on_blocks(const std::vector<Json>& pools, const std::vector<Change>& changes) {
+  const auto disables = [](const Json& pool) { return dig(pool, {"spec", "disabled"}) == true; };
+  return std::ranges::any_of(pools, disables) || std::ranges::any_of(changes, [&](const Change& change) {
+           return change.ref.kind == &kind_named("IPPool") && disables(change.patch);
+         });
+}
+
+}  // namespace
+
+std::vector<Json>* Resources::of_kind(const Kind& kind) { return objects_of_kind(*this, kind); }
+
+const Json* Resources::find(const Ref& ref) const {
+  if (const std::vector<Json>* objects = objects_of_kind(*this, *ref.kind)) {
+    for (const Json& object : *objects) {
+      if (text_at(object, {"metadata", "name"}) == ref.name) {
+        return &object;
+      }
+    }
+  }
+  return nullptr;
+}
+
+Resources read_resources(Datastore& store, Journal& journal, const std::vector<Change>& changes) {
+  Resources resources;
+  resources.peers = store.list_all(kind_named("BGPPeer"));
+  resources.configurations = store.list_all(kind_named("BGPConfiguration"));
+  resources.pools = store.list_all(kind_named("IPPool"));
+  resources.nodes = store.list(kind_named("Node"), "", [](Json& node) {
+    trim_node(node);
+    return true;
+  });
+  read_if_possible(journal, "The topology leaves out what depends on Calico's release", [&] {
+    if (const auto stored = store.get({&kind_named("ClusterInformation"), "default"})) {
+      resources.version = parse_version(text_at(stored->resource, {"spec", "calicoVersion"}));
+    }
+  });
+  if (felix_may_route(resources)) {
+    read_if_possible(journal, "Only VXLAN pools are taken to do without BGP",
+                     [&] { resources.felix_configurations = store.list_all(kind_named("FelixConfiguration")); });
+  }
+  if (depends_on_blocks(resources.pools, changes)) {
+    read_if_possible(journal, "Disabled pools are taken to be in use", [&] { resources.blocks = store.ipam_blocks(); });
+  }
+  return resources;
+}
+
+void trim_node(Json& node) {
+  keep_members(node, {"apiVersion", "kind", "metadata", "spec"});
+  if (dig(node, {"metadata"}).is_object()) {
+    keep_members(node["metadata"], {"name", "labels", "annotations"});
+    keep_members(node["metadata"]["annotations"], {kube_labels_key});
+  }
+  if (node.contains("spec")) {
+    keep_members(node["spec"], {"bgp", "orchRefs"});
+  }
+}
+
+}  // namespace tortie::topology
