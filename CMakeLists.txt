@@ -64,6 +64,7 @@ if(doctest_FOUND AND units)
   # The tests' own code gains nothing from the optimiser, and takes minutes with it.
   target_compile_options(unit_tests PRIVATE -O0)
   target_include_directories(unit_tests PRIVATE tests/unit)
+  target_compile_definitions(unit_tests PRIVATE TORTIE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(unit_tests PRIVATE tortie_core doctest::doctest)
 endif()
 

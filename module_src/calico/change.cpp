@@ -5,14 +5,13 @@
 #include <algorithm>
 #include <set>
 
+#include "calico/kinds/rules.hpp"
 #include "calico/resource.hpp"
 #include "calico/schema/validate.hpp"
 
 namespace tortie {
 namespace {
 
-constexpr int oldest_release = 27;
-constexpr int newest_release = 32;
 constexpr int first_release_with_schema_in_etcd = 32;
 constexpr size_t most_annotation_bytes = 262144;
 
@@ -35,51 +34,54 @@ void restore_owned_members(std::span<const Field> fields, const Json& stored, Js
   }
 }
 
-void restore_owned_parts(const Kind& kind, const Json& stored, Json& desired) {
-  restore_owned_members(spec_fields(kind.name), dig(stored, {"spec"}), desired["spec"]);
-  if (const Json& mirror = dig(stored, {"metadata", "annotations", kube_labels_key}); !mirror.is_null()) {
-    desired["metadata"]["annotations"][std::string(kube_labels_key)] = mirror;
-  }
-}
-
-/// Kubernetes' label always wins, so a task that wants another value would never converge.
-void check_shadowed_labels(const Json& desired, const Json& current, Problems& problems) {
-  const Json shadowing = Json::parse(text_at(current, {"metadata", "annotations", kube_labels_key}), nullptr, false);
-  if (!shadowing.is_object()) {
-    return;
-  }
-  for (const auto& [key, value] : shadowing.get_ref<const Json::object_t&>()) {
-    const Json& wanted = dig(desired, {"metadata", "labels", key});
-    if (value.is_string() && wanted != value && wanted != dig(current, {"metadata", "labels", key})) {
-      problems.bad_value(member_path("metadata.labels", key), wanted,
-                         fmt::format("is shadowed by the Kubernetes label of that name, which is {}. Change that "
-                                     "label with kubectl",
-                                     quote(text_at(value, {}))));
+/// Takes out of `spec` the defaults of fields that `release` lacks: its calicoctl wouldn't store them.
+void drop_later_defaults(const Kind& kind, int release, Json& spec) {
+  const Json defaults = as_written(kind, Json::object());
+  for (const auto& [name, value] : defaults.get_ref<const Json::object_t&>()) {
+    if (find_field(rules_of(kind).fields, name, release) == nullptr && dig(spec, {name}) == value) {
+      spec.erase(name);
     }
   }
 }
 
-void check_annotations_size(const Json& annotations, Problems& problems) {
+size_t annotation_bytes(const Json& resource) {
   size_t size = 0;
-  for (const auto& annotation : annotations.items()) {
+  for (const auto& annotation : dig(resource, {"metadata", "annotations"}).items()) {
     size += annotation.key().size() + text_at(annotation.value(), {}).size();
   }
-  if (size > most_annotation_bytes) {
-    problems.add("metadata.annotations",
-                 fmt::format("holds {} bytes, and must hold at most {}", size, most_annotation_bytes));
-  }
+  return size;
 }
 
-Strings problems_in_spec(const Change& change, const Json& spec) {
-  Problems problems(change.ref.label());
-  check_spec(change.ref, spec, Extent::whole, change.release, problems);
-  return problems.lines();
+/// The problems of `desired`'s spec, with those that `current` has too marked as such.
+ProblemList problems_in_spec(const Change& change, const Json& desired, const std::optional<Json>& current,
+                             std::optional<int> release) {
+  const auto check = [&](const Json& resource) {
+    Problems problems(change.ref);
+    check_spec(change.ref, as_written(*change.ref.kind, dig(resource, {"spec"})), Extent::whole,
+               {release, change.unknown_fields}, problems);
+    return problems.list();
+  };
+  ProblemList found = check(desired);
+  const ProblemList stored = current && !found.empty() ? check(*current) : ProblemList();
+  for (Problem& problem : found) {
+    if (std::ranges::any_of(stored, [&](const Problem& old) { return old.is_same_fault(problem); })) {
+      problem.code = ProblemCode::already_stored;
+      problem.msg += " It is already stored like that, and stays so.";
+    }
+  }
+  return found;
+}
+
+ProblemList without_stored_faults(ProblemList problems) {
+  std::erase_if(problems, [](const Problem& problem) { return problem.code == ProblemCode::already_stored; });
+  return problems;
 }
 
 }  // namespace
 
 Json apply_change(const Change& change, const std::optional<Json>& current) {
   const Kind& kind = *change.ref.kind;
+  const WriteRules& rules = rules_of(kind);
   Json desired = current && current->is_object() ? *current : Json::object();
   if (change.state == State::replaced) {
     desired.erase("spec");
@@ -87,8 +89,11 @@ Json apply_change(const Change& change, const std::optional<Json>& current) {
   desired.merge_patch(change.patch);
   desired.merge_patch(
       {{"apiVersion", calico_api_version}, {"kind", kind.name}, {"metadata", {{"name", change.ref.name}}}});
+  if (kind.namespaced) {
+    desired["metadata"]["namespace"] = change.ref.in_namespace;
+  }
   if (current) {
-    restore_owned_parts(kind, *current, desired);
+    restore_owned_members(rules.fields, dig(*current, {"spec"}), desired["spec"]);
   }
   for (const char* key : {"labels", "annotations"}) {
     if (dig(desired, {"metadata", key}).empty()) {
@@ -101,60 +106,57 @@ Json apply_change(const Change& change, const std::optional<Json>& current) {
   if (spec.is_object()) {
     spec.insert(change.schema_defaults.begin(), change.schema_defaults.end());
   }
-  // v3.32's CRD compares a pool's CIDR as text, so one that is stored in another spelling keeps it.
-  if (current && kind.name == "IPPool" && spec.contains("cidr") &&
-      spec["cidr"] == dig(comparable(kind, *current), {"spec", "cidr"})) {
-    spec["cidr"] = dig(*current, {"spec", "cidr"});
+  if (change.release) {
+    drop_later_defaults(kind, *change.release, spec);
+  }
+  if (current && rules.keep_stored != nullptr) {
+    rules.keep_stored(*current, desired);
   }
   return desired;
 }
 
-Strings problems_with(const Change& change, const Json& desired, const std::optional<Json>& current) {
+ProblemList check_change(const Change& change, const Json& desired, const std::optional<Json>& current) {
   const Kind& kind = *change.ref.kind;
-  const Json& spec = dig(desired, {"spec"});
-  Problems problems(change.ref.label());
-  // The tables can't say what a later release has gained.
-  if (change.release && *change.release <= newest_release && change.unknown_fields == UnknownFields::refuse) {
-    check_release_has_members(spec_fields(kind.name), dig(change.patch, {"spec"}), "spec", *change.release, problems);
+  const WriteRules& rules = rules_of(kind);
+  Problems problems(change.ref);
+  if (change.release && change.unknown_fields == UnknownFields::refuse) {
+    // We show those defaults whatever the release, so an export has them.
+    Json given = dig(change.patch, {"spec"});
+    drop_later_defaults(kind, *change.release, given);
+    check_release_has_members(rules.fields, given, "spec", *change.release, problems);
   }
-  check_annotations_size(dig(desired, {"metadata", "annotations"}), problems);
-  if (current && kind.name == "IPPool") {
-    check_pool_update(as_written(kind, spec), as_written(kind, dig(*current, {"spec"})), problems);
+  if (const size_t size = annotation_bytes(desired);
+      size > most_annotation_bytes && (!current || size > annotation_bytes(*current))) {
+    problems.add(ProblemCode::too_large, "metadata.annotations",
+                 fmt::format("holds {} bytes, and must hold at most {}", size, most_annotation_bytes));
   }
-  if (current && kind.name == "Node") {
-    check_shadowed_labels(desired, *current, problems);
+  if (current && rules.check_update != nullptr) {
+    rules.check_update(desired, *current, problems);
   }
+  ProblemList found = problems.list();
+  append(found, problems_in_spec(change, desired, current, change.release));
+  return found;
+}
 
-  Strings lines = problems.lines();
-  Strings found = problems_in_spec(change, spec);
-  const Strings inherited =
-      current && !found.empty() ? problems_in_spec(change, as_written(kind, dig(*current, {"spec"}))) : Strings();
-  for (std::string& line : found) {
-    if (std::ranges::find(inherited, line) == inherited.end()) {
-      lines.push_back(std::move(line));
-    } else if (change.unknown_fields == UnknownFields::refuse) {
-      // With allow_unknown_fields it passes: it may be a value that only a newer Calico knows.
-      lines.push_back(line + " It is already stored like that: correct it in the same definition.");
-    }
-  }
-  return lines;
+Strings problems_with(const Change& change, const Json& desired, const std::optional<Json>& current) {
+  return messages_of(without_stored_faults(check_change(change, desired, current)));
 }
 
 void follow_release(Change& change, std::optional<int> release, const std::optional<Json>& current) {
   const Kind& kind = *change.ref.kind;
   change.release = release;
   if (release >= first_release_with_schema_in_etcd) {
-    change.schema_defaults = schema_defaults(kind);
-  } else if (!release && change.state == State::replaced && current && has_defaulted_fields(kind, *current)) {
+    change.schema_defaults = schema_defaults(kind, *release);
+  } else if (!release && change.state == State::replaced && current &&
+             has_defaulted_fields(kind, *current, first_release_with_schema_in_etcd)) {
     // It looks like the work of such a calicoctl, whose defaults are no reason to write.
     change.schema_defaults = stored_schema_defaults(kind, *current);
   }
 }
 
-Strings problems_in_release(const Change& change, const Json& desired, int release) {
-  Problems problems(change.ref.label());
-  check_members(spec_fields(change.ref.kind->name), dig(desired, {"spec"}), "spec", Extent::whole, release, problems);
-  return problems.lines();
+ProblemList problems_in_release(const Change& change, const Json& desired, const std::optional<Json>& current,
+                                int release) {
+  return without_stored_faults(problems_in_spec(change, desired, current, release));
 }
 
 bool suits_every_release(const Change& change, const Json& desired) {
@@ -164,18 +166,18 @@ bool suits_every_release(const Change& change, const Json& desired) {
   if (to_text(dig(desired, {"metadata"})).size() > most_annotation_bytes / 4) {
     return false;
   }
-  for (const Field& field : spec_fields(kind.name)) {
+  for (const Field& field : rules_of(kind).fields) {
     const Json& items = dig(spec, {field.name});
     if (field.is_set && std::set<Json>(items.begin(), items.end()).size() < items.size()) {
       return false;
     }
   }
-  Problems problems("");
+  Problems problems;
   for (const int release : {oldest_release, newest_release}) {
-    check_release_has_members(spec_fields(kind.name), dig(change.patch, {"spec"}), "", release, problems);
-    check_members(spec_fields(kind.name), spec, "", Extent::whole, release, problems);
+    check_release_has_members(rules_of(kind).fields, dig(change.patch, {"spec"}), "", release, problems);
+    check_members(rules_of(kind).fields, spec, "", Extent::whole, {release}, problems);
   }
-  return problems.lines().empty();
+  return problems.list().empty();
 }
 
 }  // namespace tortie

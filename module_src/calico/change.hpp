@@ -7,6 +7,7 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "calico/kinds/kinds.hpp"
+#include "calico/schema/problems.hpp"
 
 namespace tortie {
 
@@ -26,14 +27,14 @@ struct Change {
   /// Values for `spec` that Calico's schema supplies where the result has none.
   Json schema_defaults = Json::object();
   MissingFilters missing_filters = MissingFilters::refuse;
+  /// What was ignored in the definition, and its author should hear of.
+  Strings warnings;
 };
 
 /// The sound definitions of a batch, and what is wrong with the others.
 struct Definitions {
   std::vector<Change> changes;
-  Strings problems;
-  /// `unsupported` when the only problems are kinds or states that we don't write.
-  ErrorKind error_kind = ErrorKind::unsupported;
+  ProblemList problems;
 };
 
 /// As read_changes, but hands the problems back, so that those which need the datastore can join them.
@@ -47,9 +48,10 @@ std::vector<Change> read_changes(const std::vector<Json>& documents, State state
 /// would store it. Whatever the change doesn't name is kept as it is, server metadata and unknown fields included.
 Json apply_change(const Change& change, const std::optional<Json>& current);
 
-/// Why Calico would refuse `desired`: one line for each problem, with the field's path, the value and the rule.
-/// Covers the rules between fields, fields that can't change, and Node labels that Kubernetes labels shadow
-/// (the keys of the annotation projectcalico.org/kube-labels).
+/// What is wrong with `desired`, by itself and against what it was. A fault that `current` has too is `already_stored`.
+ProblemList check_change(const Change& change, const Json& desired, const std::optional<Json>& current);
+
+/// The messages of those problems that stop the change.
 Strings problems_with(const Change& change, const Json& desired, const std::optional<Json>& current);
 
 /// For etcd, which has no schema of its own: makes `change` follow that of the cluster's release, if it is known.
@@ -58,10 +60,8 @@ void follow_release(Change& change, std::optional<int> release, const std::optio
 /// Whether every release accepts `desired`. If not, only the server can say what becomes of it.
 bool suits_every_release(const Change& change, const Json& desired);
 
-/// The values in `desired` that `release` refuses. Some of its rules are in no CRD, so the API server can't say.
-Strings problems_in_release(const Change& change, const Json& desired, int release);
-
-/// Why a new IPPool doesn't fit beside the other pools (v3 resources) and the CIDRs of the IPAM blocks.
-Strings problems_with_new_pool(const Json& pool, const std::vector<Json>& other_pools, const Strings& block_cidrs);
+/// The new values in `desired` that `release` refuses. Some of its rules are in no CRD, so the API server can't say.
+ProblemList problems_in_release(const Change& change, const Json& desired, const std::optional<Json>& current,
+                                int release);
 
 }  // namespace tortie

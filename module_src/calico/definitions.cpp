@@ -6,11 +6,12 @@
 
 #include "base/limits.hpp"
 #include "calico/change.hpp"
+#include "calico/exports.hpp"
+#include "calico/kinds/rules.hpp"
 #include "calico/resource.hpp"
 #include "calico/schema/coerce.hpp"
 #include "calico/schema/normalise.hpp"
 #include "calico/schema/validate.hpp"
-#include "calico/values/address.hpp"
 
 namespace tortie {
 namespace {
@@ -20,7 +21,7 @@ constexpr Field ignored_field(std::string_view name) { return row::text(name).ca
 /// An export carries the server's own metadata, which calicoctl also ignores.
 constexpr std::array metadata_fields{
     row::text("name", text_rule::object_name).required().keep_zero(),
-    row::text("namespace"),
+    row::text("namespace", text_rule::object_name),
     row::text_map("labels", text_rule::label_key, text_rule::label_value),
     row::text_map("annotations", text_rule::annotation_key),
     ignored_field("creationTimestamp"),
@@ -38,7 +39,7 @@ constexpr std::array metadata_fields{
 
 constexpr auto document_fields(std::span<const Field> spec, State state) {
   return std::array{
-      row::choice("apiVersion", calico_api_version),
+      row::choice("apiVersion", "projectcalico.org/v3 crd.projectcalico.org/v1"),
       ignored_field("kind"),
       row::object("metadata", metadata_fields).required(),
       state == State::absent ? ignored_field("spec") : row::object("spec", spec),
@@ -48,47 +49,60 @@ constexpr auto document_fields(std::span<const Field> spec, State state) {
 
 /// Why we don't do that to this kind, and what to do in its place; or "".
 std::string why_unsupported(const Kind& kind, State state) {
-  if (!kind.writable) {
-    return "this kind can be read but not written. Use calicoctl, or kubectl with Calico's API server.";
+  if (!kind.writable()) {
+    return fmt::format("this kind can be read but not written. {}", kind.other_writer);
   }
-  if (kind.name == "Node" && state == State::absent) {
-    return "deleting a Node must also release its addresses. Use `calicoctl delete node`.";
+  if (state == State::absent) {
+    return std::string(kind.rules->why_not_deleted);
   }
-  if (kind.name == "Node" && state == State::replaced) {
-    return "replacing a Node would drop what calico-node keeps on it. Use `state: present`, with null to remove a "
-           "field.";
+  return std::string(state == State::replaced ? kind.rules->why_not_replaced : "");
+}
+
+/// Edits out of a coerced `document` what belongs to the tool that printed or applied it. Gives the warnings.
+Strings tidy_metadata(const Ref& ref, Json& document) {
+  if (!dig(document, {"metadata"}).is_object()) {
+    return {};
   }
-  if (kind.name == "IPPool" && state == State::absent) {
-    return "deleting an IPPool must also release its blocks. Set `disabled: true`, or use `calicoctl delete ippool`.";
+  Json& metadata = document["metadata"];
+  Strings warnings;
+  for (const std::string& path : unpack_exported_metadata(metadata)) {
+    warnings.push_back(
+        fmt::format("{}: {} is ignored: the annotation projectcalico.org/metadata has another value, which "
+                    "Calico prefers. Remove that annotation from the definition.",
+                    ref.label(), path));
   }
-  return "";
+  if (const std::string& given = text_at(metadata, {"namespace"}); !given.empty() && !ref.kind->namespaced) {
+    warnings.push_back(
+        fmt::format("{}: metadata.namespace {} is ignored: this kind has no namespace.", ref.label(), quote(given)));
+    metadata.erase("namespace");
+  }
+  return warnings;
 }
 
 /// The checks that no stored object could make good. `document` is coerced.
-void check_document(const Ref& ref, State state, Json document, Problems& problems) {
-  const auto fields = document_fields(spec_fields(ref.kind->name), state);
-  if (ref.kind->name == "Node" && dig(document, {"spec", "bgp", "routeReflectorClusterID"}) == "") {
-    problems.bad_value("spec.bgp.routeReflectorClusterID", "", "must be an IPv4 address. To remove it, give null");
-  }
-  // Calico takes the address for IPv4 and the length for IPv6, and so finds the pool too small.
-  const std::string& cidr = text_at(document, {"spec", "cidr"});
-  if (const auto network = parse_network(cidr); network && network->address.family == 4 && contains(cidr, ":")) {
-    problems.bad_value("spec.cidr", cidr, "must be written as the IPv4 network that it is, " + network->text());
-  }
+void check_document(const Change& change, Json document, Problems& problems) {
+  const Kind& kind = *change.ref.kind;
+  const auto fields = document_fields(kind.rules->fields, change.state);
   normalise_members(fields, document, Addresses::as_typed);
-  if (const Json& in_namespace = dig(document, {"metadata", "namespace"}); !in_namespace.is_null()) {
-    problems.bad_value("metadata.namespace", in_namespace, "must not be set: this kind has no namespace");
-  }
   Json spec = std::move(document["spec"]);
-  check_members(fields, document, "", Extent::whole, std::nullopt, problems);
-  if (state == State::absent || (spec.is_null() && state != State::replaced)) {
+  check_members(fields, document, "", Extent::whole, {}, problems);
+  if (change.state == State::absent || (spec.is_null() && change.state != State::replaced)) {
     return;
   }
-  const Extent extent = state == State::replaced ? Extent::whole : Extent::part;
+  const Extent extent = change.state == State::replaced ? Extent::whole : Extent::part;
   if (extent == Extent::whole) {
-    spec = as_written(*ref.kind, std::move(spec));
+    spec = as_written(kind, std::move(spec));
   }
-  check_spec(ref, spec, extent, std::nullopt, problems);
+  check_spec(change.ref, spec, extent, {.unknown = change.unknown_fields}, problems);
+}
+
+Ref ref_of(const Kind& kind, const Json& document) {
+  Ref ref{&kind, text_at(document, {"metadata", "name"})};
+  if (kind.namespaced) {
+    const std::string& given = text_at(document, {"metadata", "namespace"});
+    ref.in_namespace = given.empty() ? "default" : given;
+  }
+  return ref;
 }
 
 Json patch_from(Json document) {
@@ -101,9 +115,6 @@ Json patch_from(Json document) {
     if (document["metadata"].contains(key)) {
       patch["metadata"][key] = std::move(document["metadata"][key]);
     }
-  }
-  if (dig(patch, {"metadata", "annotations"}).is_object()) {
-    patch["metadata"]["annotations"].erase(std::string(kube_labels_key));
   }
   return patch;
 }
@@ -133,46 +144,51 @@ class DefinitionReader {
   Definitions finish() { return std::move(result_); }
 
  private:
-  void report(ErrorKind kind, std::string line) {
-    result_.problems.push_back(std::move(line));
-    if (kind != ErrorKind::unsupported) {
-      result_.error_kind = kind;
-    }
+  void report(ProblemCode code, std::string field, std::string_view sentence) {
+    result_.problems.push_back(
+        {.code = code, .field = std::move(field), .msg = fmt::format("Definition {}: {}", count_, sentence)});
   }
 
   void read_object(const Json& document, std::string_view kind_name) {
-    if (!document.is_object() || kind_name.empty()) {
-      report(ErrorKind::invalid_argument,
-             document.is_object() ? fmt::format("Definition {}: kind is required.", count_)
-                                  : fmt::format("Definition {}: must be a dict, not {}.", count_, type_word(document)));
+    if (!document.is_object()) {
+      report(ProblemCode::malformed_definition, "", fmt::format("must be a dict, not {}.", type_word(document)));
+      return;
+    }
+    if (kind_name.empty()) {
+      report(ProblemCode::required, "kind", "kind is required.");
       return;
     }
     try {
       read_resource(document, kind_named(kind_name));
     } catch (const Error& error) {
-      report(error.kind(), fmt::format("Definition {}: {}", count_, error.what()));
+      report(error.kind() == ErrorKind::unsupported ? ProblemCode::unsupported : ProblemCode::bad_value, "kind",
+             error.what());
     }
   }
 
   void read_resource(const Json& document, const Kind& kind) {
-    const std::string& written_name = text_at(document, {"metadata", "name"});
-    const std::string subject = is_valid_name(written_name) ? Ref{&kind, written_name}.label()
-                                                            : fmt::format("Definition {} ({})", count_, kind.name);
+    const Ref written{&kind, text_at(document, {"metadata", "name"})};
+    Problems problems(written, is_valid_name(written.name) ? "" : fmt::format("Definition {} ({})", count_, kind.name));
     if (const std::string reason = why_unsupported(kind, state_); !reason.empty()) {
-      report(ErrorKind::unsupported, subject + ": " + reason);
-      return;
+      problems.add(ProblemCode::unsupported, "", reason);
+    } else if (Change change = read_change(document, kind, problems); problems.list().empty()) {
+      result_.changes.push_back(std::move(change));
     }
-    Problems problems(subject);
-    Json coerced =
-        coerce_members(document_fields(spec_fields(kind.name), state_), document, "", unknown_fields_, problems);
-    Ref ref{&kind, text_at(coerced, {"metadata", "name"})};
-    check_document(ref, state_, coerced, problems);
-    for (const std::string& line : problems.lines()) {
-      report(ErrorKind::invalid_argument, line);
+    append(result_.problems, problems.list());
+  }
+
+  [[nodiscard]] Change read_change(const Json& document, const Kind& kind, Problems& problems) const {
+    Json coerced = coerce_members(document_fields(kind.rules->fields, state_), document, "", unknown_fields_, problems);
+    Change change{.ref = ref_of(kind, coerced), .state = state_, .unknown_fields = unknown_fields_};
+    change.warnings = tidy_metadata(change.ref, coerced);
+    if (kind.rules->read_definition != nullptr) {
+      kind.rules->read_definition(coerced, problems);
     }
-    if (problems.lines().empty()) {
-      result_.changes.push_back({std::move(ref), state_, patch_from(std::move(coerced)), unknown_fields_});
+    check_document(change, coerced, problems);
+    if (problems.list().empty()) {
+      change.patch = patch_from(std::move(coerced));
     }
+    return change;
   }
 
   State state_;
@@ -194,7 +210,7 @@ Definitions read_definitions(const std::vector<Json>& documents, State state, Un
 std::vector<Change> read_changes(const std::vector<Json>& documents, State state, UnknownFields unknown_fields) {
   Definitions definitions = read_definitions(documents, state, unknown_fields);
   if (!definitions.problems.empty()) {
-    throw refusal(definitions.problems, definitions.error_kind);
+    throw refusal(definitions.problems);
   }
   return std::move(definitions.changes);
 }

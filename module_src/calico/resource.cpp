@@ -2,50 +2,27 @@
 
 #include <algorithm>
 
-#include "calico/schema/normalise.hpp"
-#include "calico/values/address.hpp"
+#include "calico/kinds/rules.hpp"
 
 namespace tortie {
 namespace {
-
-/// As convertIpPoolFromStorage.
-void add_pool_defaults(Json& spec) {
-  if (const auto network = parse_network(text_at(spec, {"cidr"}))) {
-    spec.emplace("blockSize", network->address.family == 4 ? 26 : 122);
-  }
-  spec.emplace("allowedUses", Json::array({"Workload", "Tunnel"}));
-  spec.emplace("assignmentMode", "Automatic");
-  spec.emplace("ipipMode", "Never");
-  spec.emplace("nodeSelector", "all()");
-  spec.emplace("vxlanMode", "Never");
-}
-
-/// As clientv3's setDefaults, in which the deprecated switch overrides the two fields that replaced it.
-void add_felix_defaults(Json& spec) {
-  spec.emplace("floatingIPs", "Disabled");
-  spec.emplace("bpfConnectTimeLoadBalancing", "TCP");
-  spec.emplace("bpfHostNetworkedNATWithoutCTLB", "Enabled");
-  if (const Json& deprecated = dig(spec, {"bpfConnectTimeLoadBalancingEnabled"}); deprecated.is_boolean()) {
-    spec["bpfConnectTimeLoadBalancing"] = deprecated == true ? "Enabled" : "Disabled";
-    spec["bpfHostNetworkedNATWithoutCTLB"] = "Disabled";
-  }
-}
 
 Json normalised_spec(const Kind& kind, Json spec, Addresses addresses) {
   if (spec.is_null()) {
     spec = Json::object();
   }
-  normalise_members(spec_fields(kind.name), spec, addresses);
-  if (kind.name == "IPPool" && spec.is_object()) {
-    add_pool_defaults(spec);
+  const WriteRules& rules = rules_of(kind);
+  normalise_members(rules.fields, spec, addresses);
+  if (rules.read_defaults != nullptr && spec.is_object()) {
+    rules.read_defaults(spec);
   }
   return spec;
 }
 
 Json defaulted_spec(const Kind& kind, Json spec, Addresses addresses) {
   spec = normalised_spec(kind, std::move(spec), addresses);
-  if (kind.name == "FelixConfiguration" && spec.is_object()) {
-    add_felix_defaults(spec);
+  if (const WriteRules& rules = rules_of(kind); rules.write_defaults != nullptr && spec.is_object()) {
+    rules.write_defaults(spec);
   }
   return spec;
 }
@@ -53,14 +30,14 @@ Json defaulted_spec(const Kind& kind, Json spec, Addresses addresses) {
 }  // namespace
 
 Json as_shown(const Kind& kind, Json resource) {
-  if (kind.writable && resource.is_object()) {
+  if (kind.writable() && resource.is_object()) {
     resource["spec"] = normalised_spec(kind, std::move(resource["spec"]), Addresses::as_typed);
   }
   return resource;
 }
 
 Json as_written(const Kind& kind, Json spec) {
-  return defaulted_spec(kind, std::move(spec), kind.name == "IPPool" ? Addresses::canonical : Addresses::as_typed);
+  return defaulted_spec(kind, std::move(spec), rules_of(kind).stored_addresses);
 }
 
 Json comparable(const Kind& kind, const Json& resource) {
@@ -78,26 +55,26 @@ Json comparable(const Kind& kind, const Json& resource) {
   return result;
 }
 
-Json schema_defaults(const Kind& kind) {
-  if (kind.name == "BGPConfiguration") {
-    return {{"logSeverityScreen", "Info"}, {"serviceLoadBalancerAggregation", "Enabled"}};
+Json schema_defaults(const Kind& kind, int release) {
+  Json defaults = Json::object();
+  for (const Field& field : rules_of(kind).fields) {
+    if (!field.schema_default.empty() && field.holds_for(release)) {
+      defaults[std::string(field.name)] = field.schema_default;
+    }
   }
-  if (kind.name == "FelixConfiguration") {
-    return {{"nftablesMode", "Auto"}};
-  }
-  return Json::object();
+  return defaults;
 }
 
 Json stored_schema_defaults(const Kind& kind, const Json& resource) {
-  Json defaults = schema_defaults(kind);
+  Json defaults = schema_defaults(kind, newest_release);
   std::erase_if(defaults.get_ref<Json::object_t&>(), [&](const auto& entry) {
     return dig(resource, {"spec", entry.first}) != entry.second;
   });
   return defaults;
 }
 
-bool has_defaulted_fields(const Kind& kind, const Json& resource) {
-  const Json defaults = schema_defaults(kind);
+bool has_defaulted_fields(const Kind& kind, const Json& resource, int release) {
+  const Json defaults = schema_defaults(kind, release);
   return std::ranges::none_of(defaults.get_ref<const Json::object_t&>(), [&](const auto& entry) {
     return dig(resource, {"spec", entry.first}).is_null();
   });

@@ -15,11 +15,11 @@ Json comparable(const Kind& kind, const Json& resource);
 /// A `spec` as calicoctl would send it: normalised, and with the defaults that its client library sets.
 Json as_written(const Kind& kind, Json spec);
 
-/// The values that v3.32's schema gives to fields of `spec` that are left out. Older schemas give fewer.
-Json schema_defaults(const Kind& kind);
-/// Those of them that `resource` holds.
+/// The values that a release's schema gives to fields of `spec` that are left out. No release drops one.
+Json schema_defaults(const Kind& kind, int release);
+/// Those of any release that `resource` holds.
 Json stored_schema_defaults(const Kind& kind, const Json& resource);
-/// Whether `resource` has some value in each of those fields.
-bool has_defaulted_fields(const Kind& kind, const Json& resource);
+/// Whether `resource` has some value in each field that `release` has a default for.
+bool has_defaulted_fields(const Kind& kind, const Json& resource, int release);
 
 }  // namespace tortie

@@ -4,7 +4,6 @@
 
 #include "calico/resource.hpp"
 #include "calico/values/address.hpp"
-#include "datastore/nodes.hpp"
 #include "modules/resource_tasks.hpp"
 #include "task/module.hpp"
 
@@ -20,7 +19,7 @@ constexpr std::array<std::pair<const char*, const char*>, 4> node_bgp_options{{
 }};
 
 Change node_change(const Task& task) {
-  Json node = {{"kind", "Node"}, {"metadata", {{"name", name_option(task, "name")}}}};
+  Json node = {{"kind", kinds::node.name}, {"metadata", {{"name", name_option(task, "name")}}}};
   if (const Json& id = task.option("route_reflector_cluster_id"); id.is_string()) {
     const auto address = parse_address(text_at(id, {}));
     if (!address || address->family != 4) {
@@ -82,7 +81,7 @@ std::optional<Stored> find_node(Task& task, const Ref& ref) {
   if (auto stored = task.store().get(ref)) {
     return stored;
   }
-  const std::string hint = suggest_nodes(task.store(), ref.name) +
+  const std::string hint = suggest_names(task.store(), ref) +
                            " The name must be the kubelet's, which is kube_override_hostname in Kubespray.";
   if (!task.flag("wait")) {
     throw Error(ErrorKind::not_found, fmt::format("not found in {}.{}", task.journal.endpoint(), hint));
@@ -111,7 +110,7 @@ void run_node(Task& task) {
   }
   if (!stored) {
     const Json bare = {{"apiVersion", calico_api_version},
-                       {"kind", "Node"},
+                       {"kind", kinds::node.name},
                        {"metadata", {{"name", ref.name}}},
                        {"spec", Json::object()}};
     const Json after = apply_change(change, bare);

@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "calico/kinds/rules.hpp"
 #include "calico/resource.hpp"
 #include "calico/schema/problems.hpp"
-#include "datastore/nodes.hpp"
 #include "modules/resource_tasks.hpp"
 #include "task/module.hpp"
 
@@ -61,23 +61,24 @@ std::optional<Stored> read_for_change(Datastore& store, const Ref& ref) {
   }
 }
 
-/// Takes the changes out of `definitions`. One for a Node that we would have to create joins its problems.
+/// Takes the changes out of `definitions`. One for a missing object that is not ours to create joins its problems.
 Batch read_batch(Task& task, Datastore& store, const Deadline& deadline, Definitions& definitions) {
   const bool needs_release = task.connection().type == DatastoreType::etcdv3;
   bool suggested = false;
   Batch batch(store, deadline, task.journal);
   for (Change& change : std::exchange(definitions.changes, {})) {
     auto current = read_for_change(store, change.ref);
-    const bool is_node = change.ref.kind->name == "Node";
-    if (is_node && !current && change.state == State::present) {
-      // A suggestion costs a list of all Nodes, so only the first gets one.
-      definitions.problems.push_back(
-          fmt::format("{}: not found, and only calico-node may create a Node.{} To wait for it, use calico_node with "
-                      "wait: true; to skip it, state: patched.",
-                      change.ref.label(), std::exchange(suggested, true) ? "" : suggest_nodes(store, change.ref.name)));
+    const WriteRules& rules = rules_of(*change.ref.kind);
+    if (!current && change.state == State::present && !rules.why_not_created.empty()) {
+      // A suggestion costs a list of the whole kind, so only the first gets one.
+      const std::string hint = std::exchange(suggested, true) ? "" : suggest_names(store, change.ref);
+      Problems missing(change.ref);
+      missing.add(ProblemCode::missing_object, "",
+                  fmt::format("not found, and {}{} {}", rules.why_not_created, hint, rules.when_missing));
+      append(definitions.problems, missing.list());
       continue;
     }
-    if (needs_release && change.state != State::absent && !is_node) {
+    if (needs_release && change.state != State::absent && change.ref.kind->has_crd()) {
       follow_release(change, batch.release(), current ? std::optional(current->resource) : std::nullopt);
     }
     change.missing_filters = task.flag("allow_missing_filters") ? MissingFilters::warn : MissingFilters::refuse;
@@ -86,27 +87,19 @@ Batch read_batch(Task& task, Datastore& store, const Deadline& deadline, Definit
   return batch;
 }
 
-/// Adds what is wrong with `batch` to the problems that are already known.
-void check_the_rest(Batch batch, Definitions& definitions) {
-  for (std::string& problem : batch.check(Batch::Mode::check)) {
-    definitions.problems.push_back(std::move(problem));
-    definitions.error_kind = ErrorKind::invalid_argument;
-  }
-}
-
 /// Some definitions are wrong in themselves. If the datastore answers soon, it may show what is wrong with the others.
 Error refuse_definitions(Task& task, Definitions definitions) {
   constexpr double patience = 3;
-  if (definitions.error_kind == ErrorKind::invalid_argument && !definitions.changes.empty()) {
+  if (error_kind_of(definitions.problems) == ErrorKind::invalid_argument && !definitions.changes.empty()) {
     try {
       const Deadline deadline = task.deadline.within(patience);
       const auto store = open_datastore(task.connection(), deadline, task.journal);
-      check_the_rest(read_batch(task, *store, deadline, definitions), definitions);
+      append(definitions.problems, read_batch(task, *store, deadline, definitions).check(Batch::Mode::check));
     } catch (const Error& error) {
       task.journal.warn(fmt::format("The other definitions were not checked against the datastore: {}", error.what()));
     }
   }
-  return refusal(definitions.problems, definitions.error_kind);
+  return refusal(definitions.problems);
 }
 
 void run_resource(Task& task) {
@@ -120,8 +113,8 @@ void run_resource(Task& task) {
 
   Batch batch = read_batch(task, task.store(), task.deadline, definitions);
   if (!definitions.problems.empty()) {
-    check_the_rest(std::move(batch), definitions);
-    throw refusal(definitions.problems, definitions.error_kind);
+    append(definitions.problems, batch.check(Batch::Mode::check));
+    throw refusal(definitions.problems);
   }
   const auto progress = [&](const Ref& ref, int attempts, bool may_have_written) {
     task.result.suppose(may_have_written ? Json{{"changed", true},
@@ -160,8 +153,8 @@ Module calico_resource_module() {
           {
               {.name = "definition",
                .type = Type::raw,
-               .description =
-                   "A resource, a list of them, a List kind, or YAML or JSON text with any number of documents.",
+               .description = "A resource, a list of them, a List kind, or YAML or JSON text with any number of "
+                              "documents. The output of calicoctl get or kubectl get is valid as it stands.",
                .aliases = {"resource_definition", "inline"}},
               {.name = "kind", .description = "With name, the one object to act on, in place of definition."},
               {.name = "name", .description = "That object's name."},
@@ -173,7 +166,7 @@ Module calico_resource_module() {
                .choices = {"present", "patched", "replaced", "absent"}},
               {.name = "allow_unknown_fields",
                .type = Type::boolean,
-               .description = "Let through fields that only a newer Calico knows.",
+               .description = "Let through fields and choices that only a newer Calico knows.",
                .fallback = "false"},
               {.name = "allow_missing_filters",
                .type = Type::boolean,

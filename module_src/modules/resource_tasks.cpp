@@ -17,6 +17,15 @@ Json diff_of(const Ref& ref, const Step& step) {
           {"after", shown(step.after)}};
 }
 
+std::string suggest_names(Datastore& store, const Ref& ref) {
+  try {
+    return did_you_mean(ref.name, store.list_texts(*ref.kind, {"metadata", "name"}));
+  } catch (const Error&) {
+    // A worker may not list Nodes, and the missing object is the news anyway.
+    return "";
+  }
+}
+
 const std::string& name_option(const Task& task, std::string_view option) {
   const std::string& name = task.text(option);
   if (const std::string rule = text_rule::object_name(name); !rule.empty()) {

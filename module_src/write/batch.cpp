@@ -9,11 +9,10 @@
 #include "calico/resource.hpp"
 #include "calico/schema/problems.hpp"
 #include "write/cluster_schema.hpp"
+#include "write/planned_cluster.hpp"
 
 namespace tortie {
 namespace {
-
-void add_problems(Strings& problems, const Strings& more) { problems.insert(problems.end(), more.begin(), more.end()); }
 
 /// Kubernetes keeps a deleted object until its finalizers are removed. etcd has no such state.
 bool is_being_deleted(const std::optional<Stored>& stored) {
@@ -39,10 +38,30 @@ Batch::Batch(Datastore& store, Deadline deadline, Journal& journal)
     : store_(store), deadline_(std::move(deadline)), journal_(journal) {}
 
 void Batch::add(Change change, std::optional<Stored> current) {
+  for (const std::string& warning : change.warnings) {
+    journal_.warn(warning);
+  }
   items_.push_back({std::move(change), std::move(current)});
 }
 
-Step Batch::plan(const Change& change, const std::optional<Stored>& current, Strings& problems) const {
+ProblemList Batch::blocking(const Change& change, const ProblemList& found) const {
+  ProblemList problems;
+  Strings warnings;
+  for (const Problem& problem : found) {
+    if (problem.code == ProblemCode::already_stored ||
+        (problem.code == ProblemCode::missing_reference && change.missing_filters == MissingFilters::warn)) {
+      warnings.push_back(problem.msg);
+    } else {
+      problems.push_back(problem);
+    }
+  }
+  if (!warnings.empty()) {
+    journal_.warn(join(warnings, " "));
+  }
+  return problems;
+}
+
+Step Batch::plan(const Change& change, const std::optional<Stored>& current, ProblemList& problems) const {
   const Kind& kind = *change.ref.kind;
   const std::optional<Json> before = current ? std::optional(current->resource) : std::nullopt;
   if (change.state == State::absent) {
@@ -51,13 +70,14 @@ Step Batch::plan(const Change& change, const std::optional<Stored>& current, Str
   if (!current && change.state == State::patched) {
     return {Action::skipped};
   }
-  if (!current && kind.name == "Node") {
+  if (!current && !rules_of(kind).why_not_created.empty()) {
     throw Error(ErrorKind::not_found,
-                "it was deleted while we were changing it. Check that the node is still in the cluster.");
+                fmt::format("it was deleted while we were changing it. Check that the {} is still in the cluster.",
+                            lower(kind.name)));
   }
   const Json desired = apply_change(change, before);
-  const Strings found = problems_with(change, desired, before);
-  add_problems(problems, found);
+  const ProblemList found = blocking(change, check_change(change, desired, before));
+  append(problems, found);
   if (!found.empty() && current) {
     return {Action::unchanged, before, before};
   }
@@ -76,29 +96,32 @@ std::optional<int> Batch::release() {
 }
 
 /// Only where the releases differ: everything else costs no extra request.
-void Batch::ask_server(Item& item, Mode mode, Strings& problems) {
+void Batch::ask_server(Item& item, Mode mode, ProblemList& problems) {
   const Ref& ref = item.change.ref;
   const Json& desired = *item.planned.after;
   const bool portable = suits_every_release(item.change, desired);
-  if (portable && has_defaulted_fields(*ref.kind, desired)) {
+  if (portable && has_defaulted_fields(*ref.kind, desired, newest_release)) {
     return;
   }
   if (!portable && !item.change.release && item.change.unknown_fields == UnknownFields::refuse) {
     const std::optional<int> running = release();
-    if (const Strings found = running ? problems_in_release(item.change, desired, *running) : Strings();
+    if (const ProblemList found =
+            running ? problems_in_release(item.change, desired, item.planned.before, *running) : ProblemList();
         !found.empty()) {
-      add_problems(problems, found);
+      append(problems, found);
       return;
     }
   }
   try {
     const Rehearsal rehearsal = rehearse_write(store_, ref, item.stored, desired, deadline_);
     item.change.schema_defaults.update(rehearsal.defaults);
-    add_problems(problems, rehearsal.problems);
+    append(problems, rehearsal.problems);
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::rejected) {
-      problems.emplace_back(error.about(ref.label()).what());
-      rejections_ += portable ? 1 : 0;
+      problems.push_back({.code = portable ? ProblemCode::rejected : ProblemCode::refused_by_schema,
+                          .kind = std::string(ref.kind->name),
+                          .name = ref.name,
+                          .msg = error.about(ref.label()).what()});
     } else if (mode == Mode::check && error.kind() == ErrorKind::forbidden) {
       journal_.warn(ref.label() + ": this identity may not write it, so the cluster's CRD could not be consulted.");
       item.change.schema_defaults = stored_schema_defaults(*ref.kind, item.planned.before.value_or(Json()));
@@ -109,57 +132,21 @@ void Batch::ask_server(Item& item, Mode mode, Strings& problems) {
   }
 }
 
-void Batch::check_new_pools(Strings& problems) {
-  const auto is_new_pool = [](const Item& item) {
-    return item.planned.action == Action::created && item.change.ref.kind->name == "IPPool";
-  };
-  if (std::ranges::none_of(items_, is_new_pool)) {
-    return;
-  }
-  std::vector<Json> pools = store_.list_all(kind_named("IPPool"));
-  const Strings blocks = store_.ipam_blocks();
-  for (const Item& item : items_) {
-    if (is_new_pool(item)) {
-      add_problems(problems, problems_with_new_pool(*item.planned.after, pools, blocks));
-      pools.push_back(*item.planned.after);
+void Batch::check_neighbours(ProblemList& problems) {
+  PlannedCluster cluster(store_);
+  for (const auto& [change, stored, planned, follows_another] : items_) {
+    const auto rule = rules_of(*change.ref.kind).check_neighbours;
+    if (rule != nullptr && is_write(planned.action) && planned.after) {
+      Problems found(change.ref);
+      rule(*planned.after, planned.before, cluster, found);
+      append(problems, blocking(change, found.list()));
     }
+    cluster.note(change.ref, planned.after);
   }
 }
 
-/// Calico ignores a filter that doesn't exist, so the peer would get every route.
-void Batch::check_peer_filters(Strings& problems) {
-  std::map<std::string, bool> exists;
-  for (const Item& item : items_) {
-    const Ref& ref = item.change.ref;
-    if (ref.kind->name == "BGPFilter") {
-      exists[ref.name] = item.planned.after.has_value();
-    }
-    if (ref.kind->name != "BGPPeer" || !is_write(item.planned.action) || !item.planned.after) {
-      continue;
-    }
-    Problems missing(ref.label());
-    const Json& filters = dig(*item.planned.after, {"spec", "filters"});
-    for (size_t i = 0; filters.is_array() && i < filters.size() && !missing.full(); ++i) {
-      const Ref filter{&kind_named("BGPFilter"), text_at(filters[i], {})};
-      if (!exists.contains(filter.name)) {
-        exists[filter.name] = is_valid_name(filter.name) && store_.get(filter).has_value();
-      }
-      if (!exists[filter.name]) {
-        missing.bad_value(item_path("spec.filters", i), filters[i],
-                          "names a BGPFilter that does not exist, and so filters nothing. Create it before the peer");
-      }
-    }
-    if (item.change.missing_filters == MissingFilters::refuse) {
-      add_problems(problems, missing.lines());
-    } else if (!missing.lines().empty()) {
-      journal_.warn(join(missing.lines(), " "));
-    }
-  }
-}
-
-Strings Batch::check(Mode mode) {
-  Strings problems;
-  rejections_ = 0;
+ProblemList Batch::check(Mode mode) {
+  ProblemList problems;
   std::map<std::string, const Item*> latest;
   for (Item& item : items_) {
     const Ref& ref = item.change.ref;
@@ -173,7 +160,7 @@ Strings Batch::check(Mode mode) {
 
     const size_t known = problems.size();
     item.planned = plan(item.change, current, problems);
-    if (problems.size() == known && is_write(item.planned.action) && item.planned.after && ref.kind->name != "Node") {
+    if (problems.size() == known && is_write(item.planned.action) && item.planned.after && ref.kind->has_crd()) {
       const Json assumed = item.change.schema_defaults;
       ask_server(item, mode, problems);
       if (item.change.schema_defaults != assumed) {
@@ -181,19 +168,18 @@ Strings Batch::check(Mode mode) {
       }
     }
   }
-  check_new_pools(problems);
-  check_peer_filters(problems);
+  check_neighbours(problems);
   return problems;
 }
 
 void Batch::write(Item& item, const Listener& listener) {
   const Ref& ref = item.change.ref;
   const Planner replan = [&](const std::optional<Stored>& current) {
-    Strings problems;
+    ProblemList problems;
     Step step = plan(item.change, current, problems);
     if (!problems.empty()) {
       throw Error(ErrorKind::invalid_argument,
-                  join(problems, " ") + " Another writer changed it after it was checked.");
+                  join(messages_of(problems), " ") + " Another writer changed it after it was checked.");
     }
     return step;
   };
@@ -209,8 +195,8 @@ void Batch::write(Item& item, const Listener& listener) {
 }
 
 void Batch::run(Mode mode, const Listener& listener) {
-  if (const Strings problems = check(mode); !problems.empty()) {
-    throw refusal(problems, problems.size() == rejections_ ? ErrorKind::rejected : ErrorKind::invalid_argument);
+  if (const ProblemList problems = check(mode); !problems.empty()) {
+    throw refusal(problems);
   }
   for (Item& item : items_) {
     const std::string held = finalizer_warning(item.change, item.stored);

@@ -21,7 +21,7 @@ class Batch {
   /// `current` is the object as just read. Nothing is written yet.
   void add(Change change, std::optional<Stored> current);
   /// Plans every change, and gives all that Calico or the server would refuse. Writes nothing.
-  Strings check(Mode mode);
+  ProblemList check(Mode mode);
   /// Throws one error for all that `check` finds, before any write.
   void run(Mode mode, const Listener& listener);
 
@@ -34,10 +34,11 @@ class Batch {
     bool follows_another = false;
   };
 
-  Step plan(const Change& change, const std::optional<Stored>& current, Strings& problems) const;
-  void ask_server(Item& item, Mode mode, Strings& problems);
-  void check_new_pools(Strings& problems);
-  void check_peer_filters(Strings& problems);
+  Step plan(const Change& change, const std::optional<Stored>& current, ProblemList& problems) const;
+  void ask_server(Item& item, Mode mode, ProblemList& problems);
+  void check_neighbours(ProblemList& problems);
+  /// Warns of the problems that stop nothing, and gives the others.
+  [[nodiscard]] ProblemList blocking(const Change& change, const ProblemList& found) const;
   void write(Item& item, const Listener& listener);
 
   Datastore& store_;
@@ -45,8 +46,6 @@ class Batch {
   Journal& journal_;
   std::vector<Item> items_;
   std::optional<std::optional<int>> release_;
-  /// Problems that are the server's own, such as an admission policy's, and not Calico's.
-  size_t rejections_ = 0;
 };
 
 }  // namespace tortie

@@ -18,7 +18,7 @@ void report_dropped_fields(const Json& sent, const Json& kept, const std::string
       if (const Json& counterpart = dig(kept, {member.key()}); !counterpart.is_null()) {
         report_dropped_fields(member.value(), counterpart, member_path(path, member.key()), problems);
       } else if (!member.value().is_null()) {
-        problems.add(member_path(path, member.key()),
+        problems.add(ProblemCode::not_in_release, member_path(path, member.key()),
                      "is not a field in this cluster's CRD, so the API server would drop it. Leave it out, or install "
                      "CRDs that have it");
       }
@@ -29,7 +29,7 @@ void report_dropped_fields(const Json& sent, const Json& kept, const std::string
 }  // namespace
 
 std::optional<int> read_release(Datastore& store) {
-  const Ref ref{&kind_named("ClusterInformation"), "default"};
+  const Ref ref{&kinds::cluster_information, "default"};
   try {
     const auto stored = store.get(ref);
     const auto version = stored ? parse_version(text_at(stored->resource, {"spec", "calicoVersion"})) : std::nullopt;
@@ -54,9 +54,9 @@ Rehearsal rehearse_write(Datastore& store, const Ref& ref, std::optional<Stored>
   // Normalised, so that a dropped default, such as assignmentMode on v3.27, is no loss.
   const Json sent = comparable(*ref.kind, desired)["spec"];
   const Json kept = comparable(*ref.kind, *outcome)["spec"];
-  Problems problems(ref.label());
+  Problems problems(ref);
   report_dropped_fields(sent, kept, "spec", problems);
-  Rehearsal rehearsal{.problems = problems.lines()};
+  Rehearsal rehearsal{.problems = problems.list()};
   for (const auto& member : kept.items()) {
     if (!sent.contains(member.key())) {
       rehearsal.defaults[member.key()] = member.value();

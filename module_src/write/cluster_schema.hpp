@@ -15,7 +15,7 @@ struct Rehearsal {
   /// Values that the server adds to `spec`.
   Json defaults = Json::object();
   /// Fields that it would drop, so that the task could never converge.
-  Strings problems;
+  ProblemList problems;
 };
 
 /// Tries a write of `desired` over `stored` without storing it. Throws what the write would throw.

@@ -2,12 +2,26 @@
 
 #include "base/documents.hpp"
 #include "calico/change.hpp"
+#include "calico/kinds/rules.hpp"
 #include "calico/resource.hpp"
 #include "fuzz.hpp"
 
 namespace {
 
 using namespace tortie;
+
+class OneNeighbour final : public Neighbours {
+ public:
+  explicit OneNeighbour(const Json& other) { objects_["other"] = other; }
+
+  bool exists(const Ref& /*ref*/) override { return false; }
+  const std::map<std::string, Json>& all(const Kind& /*kind*/) override { return objects_; }
+  const Strings& ipam_blocks() override { return blocks_; }
+
+ private:
+  std::map<std::string, Json> objects_;
+  Strings blocks_{"10.0.0.0/26", "fd00::/122"};
+};
 
 void apply_twice(const Change& change, const std::optional<Json>& stored) {
   const Kind& kind = *change.ref.kind;
@@ -18,7 +32,11 @@ void apply_twice(const Change& change, const std::optional<Json>& stored) {
   if (problems_with(change, once, stored).empty()) {
     fuzz::require(problems_with(change, twice, once).empty(), "what was accepted is accepted again");
   }
-  problems_with_new_pool(once, {stored.value_or(Json())}, {"10.0.0.0/26", "fd00::/122"});
+  if (const auto rule = rules_of(kind).check_neighbours) {
+    OneNeighbour neighbours(stored.value_or(Json()));
+    Problems problems(change.ref);
+    rule(once, std::nullopt, neighbours, problems);
+  }
 }
 
 }  // namespace

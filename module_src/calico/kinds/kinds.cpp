@@ -12,41 +12,31 @@
 namespace tortie {
 namespace {
 
-constexpr Kind writable_kind(std::string_view name, std::string_view plural, std::string_view aliases) {
-  return {.name = name, .plural = plural, .aliases = aliases, .writable = true};
-}
-
-constexpr Kind namespaced_kind(std::string_view name, std::string_view plural, std::string_view aliases) {
-  return {.name = name, .plural = plural, .aliases = aliases, .namespaced = true};
-}
-
-constexpr std::array known_kinds{
-    writable_kind("Node", "nodes", "no nos"),
-    writable_kind("BGPPeer", "bgppeers", "bgpp bgpps bp bps"),
-    writable_kind("BGPConfiguration", "bgpconfigurations", "bgpconfig bgpconfigs"),
-    writable_kind("BGPFilter", "bgpfilters", "bgpf bgpfs bf bfs"),
-    writable_kind("FelixConfiguration", "felixconfigurations", "felixconfig felixconfigs"),
-    writable_kind("IPPool", "ippools", "ipp ipps pool pools"),
-    writable_kind("IPReservation", "ipreservations", "reservation reservations"),
-    Kind{"CalicoNodeStatus", "caliconodestatuses", ""},
-    Kind{"ClusterInformation", "clusterinformations", "clusterinfo clusterinfos"},
-    Kind{"GlobalNetworkPolicy", "globalnetworkpolicies", "gnp gnps"},
-    Kind{"GlobalNetworkSet", "globalnetworksets", "gnetsets gns"},
-    Kind{"HostEndpoint", "hostendpoints", "hep heps"},
-    Kind{"KubeControllersConfiguration", "kubecontrollersconfigurations",
-         "kubecontrollersconfig kubecontrollersconfigs kcc kccs"},
-    Kind{"StagedGlobalNetworkPolicy", "stagedglobalnetworkpolicies", "sgnp sgnps"},
-    Kind{"Tier", "tiers", ""},
-    Kind{"BlockAffinity", "blockaffinities", ""},
-    Kind{"IPAMBlock", "ipamblocks", ""},
-    Kind{"IPAMConfiguration", "ipamconfigurations", "ipamconfig ipamconfigs"},
-    Kind{"IPAMHandle", "ipamhandles", ""},
-    namespaced_kind("NetworkPolicy", "networkpolicies", "policy policies np pol pols"),
-    namespaced_kind("NetworkSet", "networksets", "netsets"),
-    namespaced_kind("StagedKubernetesNetworkPolicy", "stagedkubernetesnetworkpolicies",
-                    "stagedkubernetespolicy stagedkubernetespolicies sknp skpol skpols"),
-    namespaced_kind("StagedNetworkPolicy", "stagednetworkpolicies", "stagedpolicy stagedpolicies snp spol spols"),
-};
+constexpr auto known_kinds = std::to_array<std::reference_wrapper<const Kind>>({
+    kinds::node,
+    kinds::bgp_peer,
+    kinds::bgp_configuration,
+    kinds::bgp_filter,
+    kinds::felix_configuration,
+    kinds::ip_pool,
+    kinds::ip_reservation,
+    kinds::calico_node_status,
+    kinds::cluster_information,
+    kinds::global_network_policy,
+    kinds::global_network_set,
+    kinds::host_endpoint,
+    kinds::kube_controllers_configuration,
+    kinds::staged_global_network_policy,
+    kinds::tier,
+    kinds::block_affinity,
+    kinds::ipam_block,
+    kinds::ipam_configuration,
+    kinds::ipam_handle,
+    kinds::network_policy,
+    kinds::network_set,
+    kinds::staged_kubernetes_network_policy,
+    kinds::staged_network_policy,
+});
 
 /// Calico computes these from pods and namespaces.
 constexpr std::array foreign_kinds{
@@ -54,18 +44,19 @@ constexpr std::array foreign_kinds{
     Kind{"WorkloadEndpoint", "workloadendpoints", "wep weps"},
 };
 
-const Kind* find_kind(std::span<const Kind> kinds, std::string_view text) {
+template <typename Kinds>
+const Kind* find_kind(const Kinds& candidates, std::string_view text) {
   const std::string wanted = lower(text);
-  const auto found = std::ranges::find_if(kinds, [&](const Kind& kind) {
+  const auto found = std::ranges::find_if(candidates, [&](const Kind& kind) {
     return wanted == lower(kind.name) || wanted == kind.plural ||
            std::ranges::count(split(kind.aliases, ' '), wanted) > 0;
   });
-  return found == kinds.end() ? nullptr : &*found;
+  return found == candidates.end() ? nullptr : &static_cast<const Kind&>(*found);
 }
 
 }  // namespace
 
-std::span<const Kind> all_kinds() { return known_kinds; }
+std::span<const std::reference_wrapper<const Kind>> all_kinds() { return known_kinds; }
 
 const Kind& kind_named(std::string_view text) {
   for (const Kind& kind : known_kinds) {

@@ -63,10 +63,12 @@ class Coercion {
         if (unknown_fields_ == UnknownFields::allow && path.starts_with("spec")) {
           result[key] = value;
         } else if (!problems_.full()) {
-          problems_.add(member_path(path, key), "is not a known field." + unknown_field_hint(fields, key, path));
+          problems_.add(ProblemCode::unknown_field, member_path(path, key),
+                        "is not a known field." + unknown_field_hint(fields, key, path));
         }
       } else if (result.contains(field->name)) {
-        problems_.add(member_path(path, field->name), "is given twice, in different letter case");
+        problems_.add(ProblemCode::repeated_field, member_path(path, field->name),
+                      "is given twice, in different letter case");
       } else if (!field->is_calico_owned) {
         result[std::string(field->name)] = member(*field, value, member_path(path, field->name));
       }

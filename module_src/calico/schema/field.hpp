@@ -10,6 +10,10 @@
 
 namespace tortie {
 
+/// The minor releases of Calico v3 that the tables were drawn from.
+inline constexpr int oldest_release = 27;
+inline constexpr int newest_release = 33;
+
 enum class FieldType {
   boolean,
   integer,
@@ -50,14 +54,20 @@ struct Field {
 
   /// In a list the rules above are those of each item, and `zero` is the whole list's.
   bool is_list = false;
-  bool is_set = false;  ///< v3.32's CRD refuses a repeated item. Nothing else does, calicoctl on etcd included.
+  bool is_set = false;  ///< From v3.32 the CRD refuses a repeated item. Nothing else does, calicoctl on etcd included.
   std::size_t min_items = 0;
   std::size_t max_items = std::numeric_limits<std::size_t>::max();
 
-  /// The minor releases of Calico v3 that this row holds for. The tables were drawn from v3.27,
-  /// v3.31 and v3.32, so 28 means "after v3.27", and is the earliest that it can be.
+  /// What the CRD gives a member of `spec` that is left out.
+  std::string_view schema_default = {};
+
+  /// The minor releases of Calico v3 that this row holds for, each as of its last patch release.
   int first_release = 0;
   int last_release = std::numeric_limits<int>::max();
+
+  [[nodiscard]] constexpr bool holds_for(int release) const {
+    return first_release <= release && release <= last_release;
+  }
 
   // First, or Clang can't use it in a constant expression.
   template <typename T>
@@ -83,6 +93,7 @@ struct Field {
   [[nodiscard]] constexpr Field items(std::size_t fewest, std::size_t most) const {
     return with(&Field::min_items, fewest).with(&Field::max_items, most);
   }
+  [[nodiscard]] constexpr Field by_default(std::string_view value) const { return with(&Field::schema_default, value); }
   [[nodiscard]] constexpr Field since(int release) const { return with(&Field::first_release, release); }
   [[nodiscard]] constexpr Field until(int release) const { return with(&Field::last_release, release); }
 };
@@ -120,6 +131,8 @@ constexpr Field object(std::string_view name, std::span<const Field> members) {
 }
 
 inline constexpr std::string_view enabled_or_disabled = "Enabled Disabled";
+inline constexpr std::string_view cluster_route_modes = "Enabled Disabled EnabledIPIPOnly EnabledNoEncapOnly";
+inline constexpr std::string_view log_levels_before_trace = "Debug Info Warning Error Fatal";
 inline constexpr std::string_view log_levels = "Trace Debug Info Warning Error Fatal";
 
 }  // namespace row
@@ -127,10 +140,7 @@ inline constexpr std::string_view log_levels = "Trace Debug Info Warning Error F
 /// The first row for `name`, or null. The rows of one field differ in their rules, never in their type.
 const Field* find_field(std::span<const Field> fields, std::string_view name);
 
-/// The table for the `spec` of a writable kind; empty for any other kind.
-std::span<const Field> spec_fields(std::string_view kind);
-
-/// FelixConfiguration's, which is long enough for a file of its own.
-std::span<const Field> felix_fields();
+/// The row for `name` that holds in `release`, or null when that release has no such field.
+const Field* find_field(std::span<const Field> fields, std::string_view name, int release);
 
 }  // namespace tortie

@@ -116,6 +116,7 @@ std::string peer_ip(std::string_view text) {
 std::string address(std::string_view text) { return address_of_family(text, 0, PrefixLength::optional); }
 std::string address_v4(std::string_view text) { return address_of_family(text, 4, PrefixLength::optional); }
 std::string address_v6(std::string_view text) { return address_of_family(text, 6, PrefixLength::optional); }
+std::string address_with_prefix(std::string_view text) { return address_of_family(text, 0, PrefixLength::required); }
 std::string network(std::string_view text) { return network_of_family(text, 0, PrefixLength::optional); }
 std::string network_v4(std::string_view text) { return network_of_family(text, 4, PrefixLength::optional); }
 std::string network_v6(std::string_view text) { return network_of_family(text, 6, PrefixLength::optional); }

@@ -25,8 +25,10 @@ std::string peer_ip(std::string_view text);
 std::string address(std::string_view text);
 std::string address_v4(std::string_view text);
 std::string address_v6(std::string_view text);
+/// The same, with its prefix length written out.
+std::string address_with_prefix(std::string_view text);
 
-/// The same without host bits.
+/// An address or CIDR without host bits.
 std::string network(std::string_view text);
 std::string network_v4(std::string_view text);
 std::string network_v6(std::string_view text);

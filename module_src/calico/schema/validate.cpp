@@ -4,14 +4,11 @@
 
 #include <algorithm>
 
+#include "calico/kinds/rules.hpp"
 #include "calico/values/scalars.hpp"
 
 namespace tortie {
 namespace {
-
-bool row_holds_for(const Field& field, int release) {
-  return field.first_release <= release && release <= field.last_release;
-}
 
 bool integer_within(const Json& value, int64_t min, int64_t max) {
   if (!value.is_number_integer() || (value.is_number_unsigned() && value.get<uint64_t>() > INT64_MAX)) {
@@ -30,14 +27,22 @@ std::string integer_rule(const Field& field, const Json& value) {
   return field.min > INT64_MIN ? fmt::format("must be an integer of at least {}", field.min) : "must be an integer";
 }
 
-std::string choice_rule(const Field& field, const std::string& text) {
-  const Strings choices = split(field.choices, ' ');
-  const auto matches = [&](const std::string& choice) {
+bool has_choice(const Field& field, const std::string& text) {
+  return std::ranges::any_of(split(field.choices, ' '), [&](const std::string& choice) {
     return field.ignores_case ? lower(choice) == lower(text) : choice == text;
-  };
-  if (std::ranges::any_of(choices, matches)) {
+  });
+}
+
+/// Whether a release that we don't know might have that choice. None has a blank, a boolean or another's spelling.
+bool may_be_later_choice(const Field& field, const std::string& text) {
+  return !field.choices.empty() && !text.empty() && !parse_boolean(text) && !has_choice(field.any_case(), text);
+}
+
+std::string choice_rule(const Field& field, const std::string& text) {
+  if (has_choice(field, text)) {
     return "";
   }
+  const Strings choices = split(field.choices, ' ');
   const bool unquoted_off = text == "false" && std::ranges::count(choices, "Off") > 0;
   return fmt::format("must be one of {}.{}", join(choices, ", "),
                      unquoted_off ? " Put Off in quotes: YAML reads it as false." : did_you_mean(text, choices));
@@ -87,7 +92,7 @@ std::string scalar_rule(const Field& field, const Json& value) {
 
 class Validation {
  public:
-  Validation(std::optional<int> release, Problems& problems) : release_(release), problems_(problems) {}
+  Validation(const Standard& standard, Problems& problems) : standard_(standard), problems_(problems) {}
 
   void members(std::span<const Field> fields, const Json& object, const std::string& path, Extent extent) {
     // The rows of one field are neighbours, the newest last.
@@ -98,6 +103,7 @@ class Validation {
       const Json& value = dig(object, {rows[0].name});
       if (!rows[0].is_calico_owned && (!value.is_null() || rows[0].is_required)) {
         const std::string where = member_path(path, rows[0].name);
+        rows_ = rows;
         member(row_to_apply(rows, value, extent), value, where, extent);
       }
     }
@@ -106,14 +112,14 @@ class Validation {
   void member(const Field& field, const Json& value, const std::string& path, Extent extent) {
     if (value.is_null()) {
       if (field.is_required && extent == Extent::whole) {
-        problems_.add(path, "is required");
+        problems_.add(ProblemCode::required, path, "is required");
       }
     } else if (!field.is_list) {
       item(field, value, path, extent);
     } else if (value.is_array()) {
       list(field, value, path);
     } else {
-      problems_.bad_value(path, value, "must be a list");
+      problems_.bad_value(ProblemCode::bad_value, path, value, "must be a list");
     }
   }
 
@@ -121,14 +127,14 @@ class Validation {
   /// The release's own row. Failing that, one that the value satisfies, or else the newest.
   [[nodiscard]] const Field& row_to_apply(std::span<const Field> rows, const Json& value, Extent extent) const {
     for (const Field& row : rows) {
-      if (release_ && row_holds_for(row, *release_)) {
+      if (standard_.release && row.holds_for(*standard_.release)) {
         return row;
       }
     }
     for (const Field& row : rows.first(rows.size() - 1)) {
-      Problems trial("");
-      Validation(release_, trial).member(row, value, "", extent);
-      if (trial.lines().empty()) {
+      Problems trial;
+      Validation(standard_, trial).member(row, value, "", extent);
+      if (trial.list().empty()) {
         return row;
       }
     }
@@ -137,7 +143,8 @@ class Validation {
 
   void list(const Field& field, const Json& items, const std::string& path) {
     if (items.size() < field.min_items || items.size() > field.max_items) {
-      problems_.bad_value(path, items, fmt::format("must have at most {} item(s)", field.max_items));
+      problems_.bad_value(ProblemCode::bad_value, path, items,
+                          fmt::format("must have at most {} item(s)", field.max_items));
     }
     for (size_t i = 0; i < items.size() && !problems_.full(); ++i) {
       // A list is replaced, never merged, so its items are always whole.
@@ -147,17 +154,30 @@ class Validation {
 
   void item(const Field& field, const Json& value, const std::string& path, Extent extent) {
     if (field.type != FieldType::object && field.type != FieldType::text_map) {
-      if (const std::string rule = scalar_rule(field, value); !rule.empty()) {
-        problems_.bad_value(path, value, rule);
-      }
+      scalar(field, value, path);
     } else if (!value.is_object()) {
       // Without the value: the likeliest mistake is a password typed in place of the reference to one.
-      problems_.add(path, fmt::format("must be a dict, not {}", type_word(value)));
+      problems_.add(ProblemCode::bad_value, path, fmt::format("must be a dict, not {}", type_word(value)));
     } else if (field.type == FieldType::object) {
       members(field.members, value, path, extent);
     } else {
       text_map(field, value, path);
     }
+  }
+
+  void scalar(const Field& field, const Json& value, const std::string& path) {
+    const std::string& text = text_at(value, {});
+    std::string rule = scalar_rule(field, value);
+    if (rule.empty() || (standard_.unknown == UnknownFields::allow && may_be_later_choice(field, text))) {
+      return;
+    }
+    const auto later = std::ranges::find_if(
+        rows_, [&](const Field& row) { return row.first_release > field.last_release && has_choice(row, text); });
+    if (standard_.release && later != rows_.end() && may_be_later_choice(field, text)) {
+      rule += fmt::format(" It came with Calico v3.{}, and this cluster runs v3.{}.", later->first_release,
+                          *standard_.release);
+    }
+    problems_.bad_value(ProblemCode::bad_value, path, value, rule);
   }
 
   void text_map(const Field& field, const Json& map, const std::string& path) {
@@ -167,28 +187,33 @@ class Validation {
         continue;
       }
       if (const std::string rule = field.rule(key); !rule.empty()) {
-        problems_.add(path + ": the key " + quote(key), rule);
+        problems_.bad_key(path, key, rule);
       }
       if (const std::string rule = string_rule({.rule = field.value_rule}, value); !rule.empty()) {
-        problems_.bad_value(member_path(path, key), value, rule);
+        problems_.bad_value(ProblemCode::bad_value, member_path(path, key), value, rule);
       }
     }
   }
 
-  std::optional<int> release_;
+  Standard standard_;
+  /// All the rows of the field that is being checked.
+  std::span<const Field> rows_;
   Problems& problems_;
 };
 
 }  // namespace
 
 void check_members(std::span<const Field> fields, const Json& object, const std::string& path, Extent extent,
-                   std::optional<int> release, Problems& problems) {
-  Validation(release, problems).members(fields, object, path, extent);
+                   const Standard& standard, Problems& problems) {
+  Validation(standard, problems).members(fields, object, path, extent);
 }
 
-void check_spec(const Ref& ref, const Json& spec, Extent extent, std::optional<int> release, Problems& problems) {
-  Validation(release, problems).member(row::object("spec", spec_fields(ref.kind->name)), spec, "spec", extent);
-  check_relations(ref, spec, extent, problems);
+void check_spec(const Ref& ref, const Json& spec, Extent extent, const Standard& standard, Problems& problems) {
+  const WriteRules& rules = rules_of(*ref.kind);
+  Validation(standard, problems).member(row::object("spec", rules.fields), spec, "spec", extent);
+  if (rules.check_fields != nullptr) {
+    rules.check_fields(ref.name, {spec, "spec", extent, problems});
+  }
 }
 
 void check_release_has_members(std::span<const Field> fields, const Json& object, const std::string& path, int release,
@@ -197,15 +222,14 @@ void check_release_has_members(std::span<const Field> fields, const Json& object
     return;
   }
   for (const auto& [key, value] : object.get_ref<const Json::object_t&>()) {
-    const std::string_view name = key;
-    const auto row = std::ranges::find_if(
-        fields, [&](const Field& field) { return field.name == name && row_holds_for(field, release); });
+    const Field* row = find_field(fields, key, release);
     const std::string where = member_path(path, key);
-    if (row == fields.end()) {
+    if (row == nullptr) {
       if (!value.is_null()) {
-        problems.add(where, fmt::format("is not a field of Calico v3.{}, which this cluster runs. Leave it out, or set "
-                                        "allow_unknown_fields to store it all the same",
-                                        release));
+        problems.add(ProblemCode::not_in_release, where,
+                     fmt::format("is not a field of Calico v3.{}, which this cluster runs. Leave it out, or set "
+                                 "allow_unknown_fields to store it all the same",
+                                 release));
       }
     } else if (row->type == FieldType::object && value.is_array()) {
       for (size_t i = 0; i < value.size(); ++i) {

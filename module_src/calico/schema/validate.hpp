@@ -3,31 +3,29 @@
 #include <optional>
 #include <span>
 
-#include "calico/kinds/kinds.hpp"
+#include "calico/change.hpp"
 #include "calico/schema/field.hpp"
-#include "calico/schema/problems.hpp"
+#include "calico/schema/relations.hpp"
 
 namespace tortie {
 
-/// Whether a `spec` is all that will be stored, or a part that the stored object may complete.
-enum class Extent { whole, part };
+/// What values are held to.
+struct Standard {
+  /// Without one, whatever any release accepts is accepted.
+  std::optional<int> release;
+  /// `allow` also lets through a choice that the release doesn't know.
+  UnknownFields unknown = UnknownFields::refuse;
+};
 
-/// Checks each known member of a normalised object against its row for `release`, or for any release without one.
+/// Checks each known member of a normalised object against its row.
 void check_members(std::span<const Field> fields, const Json& object, const std::string& path, Extent extent,
-                   std::optional<int> release, Problems& problems);
+                   const Standard& standard, Problems& problems);
 
 /// Checks a normalised `spec`: its members, and the rules between them.
-void check_spec(const Ref& ref, const Json& spec, Extent extent, std::optional<int> release, Problems& problems);
+void check_spec(const Ref& ref, const Json& spec, Extent extent, const Standard& standard, Problems& problems);
 
 /// Reports the members that `release` doesn't have, whether another release does or not.
 void check_release_has_members(std::span<const Field> fields, const Json& object, const std::string& path, int release,
                                Problems& problems);
-
-/// The rules between the fields of a normalised `spec`.
-void check_relations(const Ref& ref, const Json& spec, Extent extent, Problems& problems);
-
-/// Those of an IPPool, and what can't change in one.
-void check_pool(const Json& spec, Extent extent, Problems& problems);
-void check_pool_update(const Json& spec, const Json& stored_spec, Problems& problems);
 
 }  // namespace tortie

@@ -13,7 +13,7 @@ namespace tortie {
 
 struct Selector::Expression {
   /// `==` is `in` with one value, and `!=` and `not in` are their negations. `all()` is an empty `all_of`.
-  enum class Test { all_of, any_of, has, in, contains, starts_with, ends_with };
+  enum class Test { all_of, any_of, global, has, in, contains, starts_with, ends_with };
 
   Test test = Test::all_of;
   bool negated = false;
@@ -22,6 +22,9 @@ struct Selector::Expression {
   std::vector<Expression> operands;
 
   [[nodiscard]] bool holds(const Json& labels) const { return passes(labels) != negated; }
+  [[nodiscard]] bool uses_global() const {
+    return test == Test::global || std::ranges::any_of(operands, &Expression::uses_global);
+  }
 
  private:
   [[nodiscard]] bool passes(const Json& labels) const {
@@ -31,6 +34,9 @@ struct Selector::Expression {
     }
     if (test == Test::any_of) {
       return std::ranges::any_of(operands, operand_holds);
+    }
+    if (test == Test::global) {
+      return true;
     }
     const Json& label = dig(labels, {key});
     if (!label.is_string()) {
@@ -189,7 +195,9 @@ class SelectorParser {
       inner = chain(Test::any_of, depth + 1);
     } else if (take("has(")) {
       inner = {.test = Test::has, .key = key()};
-    } else if (!take("all(") && !take("global(")) {
+    } else if (take("global(")) {
+      inner.test = Test::global;
+    } else if (!take("all(")) {
       return comparison();
     }
     expect(")");
@@ -236,6 +244,10 @@ Selector::Selector(std::string_view text) {
 }
 
 bool Selector::matches(const Json& labels) const { return root_->holds(labels); }
+
+bool Selector::is_global() const { return root_->test == Expression::Test::global && !root_->negated; }
+
+bool Selector::uses_global() const { return root_->uses_global(); }
 
 std::string selector_error(std::string_view text) {
   try {

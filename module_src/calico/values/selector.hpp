@@ -17,6 +17,11 @@ class Selector {
   /// `labels` is an object of strings, or null.
   [[nodiscard]] bool matches(const Json& labels) const;
 
+  /// global() passes any labels, as all() does. In a namespaceSelector it means "in no namespace", and must stand
+  /// alone.
+  [[nodiscard]] bool is_global() const;
+  [[nodiscard]] bool uses_global() const;
+
   struct Expression;
 
  private:

@@ -70,7 +70,7 @@ def test_a_missing_node_does_not_hide_the_other_problems(store):
         (resource("BGPPeer", "a", lables={}), "metadata.lables is not a known field. Did you mean 'labels'"),
         (resource("BGPPeer", "a", {"teleport": True}), "set allow_unknown_fields"),
         (resource("BGPPeeer", "a"), "Did you mean 'BGPPeer'"),
-        ({**SOUND, "apiVersion": "crd.projectcalico.org/v1"}, "must be one of projectcalico.org/v3"),
+        ({**SOUND, "apiVersion": "projectcalico.org/v1"}, "must be one of projectcalico.org/v3"),
     ],
 )
 def test_a_misspelling_suggests_the_right_word(etcd, document, words):
@@ -133,10 +133,11 @@ def test_a_label_that_kubernetes_shadows_cannot_change(store):
     refusal(store, node).failure("invalid_argument", "shadowed", "kubectl")
 
 
-def test_a_fault_that_is_already_stored_must_be_corrected_too(store):
+def test_a_fault_that_is_already_stored_warns_and_blocks_no_other_edit(store):
     store.put(resource("BGPPeer", "peer", {**PEER, "nodeSelector": "(("}))
-    refusal(store, resource("BGPPeer", "peer", {"asNumber": 1})).failure("invalid_argument", "already stored like that")
-    converge(store, resource("BGPPeer", "peer", {"asNumber": 1, "nodeSelector": None}))
+    assert "already stored like that" in converge(store, resource("BGPPeer", "peer", {"asNumber": 1})).warnings
+    refusal(store, resource("BGPPeer", "peer", {"nodeSelector": "((("})).failure("invalid_argument", "nodeSelector")
+    assert not converge(store, resource("BGPPeer", "peer", {"nodeSelector": None})).warnings
 
 
 def test_a_peers_filter_must_exist_by_the_time_the_peer_is_written(store):

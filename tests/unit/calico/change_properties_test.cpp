@@ -6,6 +6,7 @@
 #include <set>
 
 #include "calico/change.hpp"
+#include "calico/kinds/rules.hpp"
 #include "calico/resource.hpp"
 #include "calico/schema/field.hpp"
 
@@ -23,7 +24,7 @@ class Objects {
     const Json labels = {{pick({"a", "b"}).get<std::string>(), pick({"x", "", 1, nullptr})}};
     return {{"kind", kind.name},
             {"metadata", {{"name", "default"}, {"labels", labels}}},
-            {"spec", members(spec_fields(kind.name))}};
+            {"spec", members(kind.rules->fields)}};
   }
 
  private:
@@ -77,7 +78,7 @@ class Objects {
 template <typename Property>
 void for_each_writable_kind(const Property& property) {
   for (const Kind& kind : all_kinds()) {
-    if (kind.writable) {
+    if (kind.writable()) {
       Objects objects(20240611);
       property(kind, objects);
     }
@@ -133,8 +134,8 @@ void check_table(std::span<const Field> fields) {
 
 TEST_CASE("the rows of one field are neighbours of one type, for consecutive releases") {
   for_each_writable_kind([](const Kind& kind, Objects& /*objects*/) {
-    CHECK_FALSE(spec_fields(kind.name).empty());
-    check_table(spec_fields(kind.name));
+    CHECK_FALSE(kind.rules->fields.empty());
+    check_table(kind.rules->fields);
   });
 }
 

@@ -4,6 +4,8 @@
 
 #include "base/documents.hpp"
 #include "calico/resource.hpp"
+#include "support/memory_datastore.hpp"
+#include "write/planned_cluster.hpp"
 
 using namespace tortie;
 
@@ -21,7 +23,7 @@ Change change(const Json& document, State state = State::present, UnknownFields 
 }
 
 std::string read_problems(const Json& document, State state = State::present) {
-  return join(read_definitions({document}, state, UnknownFields::refuse).problems, "\n");
+  return join(messages_of(read_definitions({document}, state, UnknownFields::refuse).problems), "\n");
 }
 
 std::string problems(const Change& wanted, const std::optional<Json>& stored) {
@@ -88,7 +90,7 @@ TEST_CASE("a problem gives the object, the path, the value and the rule") {
 TEST_CASE("a refusal is unsupported only when nothing else is wrong") {
   const Json tier = object("Tier", "{}");
   const auto kind_of = [](const std::vector<Json>& batch) {
-    return read_definitions(batch, State::present, UnknownFields::refuse).error_kind;
+    return error_kind_of(read_definitions(batch, State::present, UnknownFields::refuse).problems);
   };
   CHECK(kind_of({tier}) == ErrorKind::unsupported);
   CHECK(kind_of({object("IPPool", "{cidr: x}"), tier}) == ErrorKind::invalid_argument);
@@ -162,7 +164,7 @@ TEST_CASE("two spellings compare equal, but a stored value that Calico can't rea
 
 TEST_CASE("the cluster's release decides which fields and rules there are") {
   Change keepalive = change(object("BGPPeer", "{keepaliveTime: 10s}"));
-  Change bare = change(object("BGPConfiguration", "{serviceClusterIPs: [{cidr: 192.0.2.1}]}"));
+  Change bare = change(object("BGPFilter", "{exportV4: [{action: Accept, matchOperator: In, cidr: 192.0.2.1}]}"));
   CHECK(problems(keepalive, std::nullopt).empty());
   CHECK(problems(bare, std::nullopt).empty());
   CHECK_FALSE(suits_every_release(keepalive, apply_change(keepalive, std::nullopt)));
@@ -178,11 +180,89 @@ TEST_CASE("the cluster's release decides which fields and rules there are") {
   CHECK(suits_every_release(pool, apply_change(pool, std::nullopt)));
 }
 
+TEST_CASE("a field or a choice is refused before the release that brought it, and taken from then on") {
+  const auto on = [](int release, const Json& document, UnknownFields unknown = UnknownFields::refuse) {
+    Change wanted = change(document, State::present, unknown);
+    wanted.release = release;
+    return problems(wanted, std::nullopt);
+  };
+  const Json local_as = object("BGPPeer", "{localASNumber: 65001}");
+  CHECK(contains(on(30, local_as), "spec.localASNumber is not a field of Calico v3.30"));
+  CHECK(on(31, local_as).empty());
+  for (const char* kind : {"BGPConfiguration", "FelixConfiguration"}) {
+    const Json routes = object(kind, "{programClusterRoutes: EnabledIPIPOnly}");
+    CHECK(contains(on(32, routes), "It came with Calico v3.33, and this cluster runs v3.32."));
+    CHECK(on(33, routes).empty());
+    CHECK(on(32, routes, UnknownFields::allow).empty());
+  }
+  CHECK(on(34, object("FelixConfiguration", "{bpfAttachType: Later}"), UnknownFields::allow).empty());
+  CHECK_THROWS_WITH(on(33, object("FelixConfiguration", "{bpfAttachType: tcx}"), UnknownFields::allow),
+                    doctest::Contains("must be one of TC, TCX, Netkit"));
+}
+
+TEST_CASE("a stored value that the release refuses blocks no other edit") {
+  const Json stored = object("FelixConfiguration", "{bpfAttachType: Netkit}");
+  Change edit = change(object("FelixConfiguration", "{healthPort: 9098}"));
+  edit.release = 32;
+  const Json desired = apply_change(edit, stored);
+  CHECK(desired["spec"]["bpfAttachType"] == "Netkit");
+  const ProblemList found = check_change(edit, desired, stored);
+  REQUIRE(found.size() == 1);
+  CHECK(found[0].code == ProblemCode::already_stored);
+  CHECK(found[0].field == "spec.bpfAttachType");
+}
+
+TEST_CASE("a manifest may be as kubectl takes it or prints it") {
+  const Change printed = change(yaml(R"(
+apiVersion: crd.projectcalico.org/v1
+kind: BGPPeer
+metadata:
+  name: tor
+  namespace: kube-system
+  generation: 2
+  labels: {rack: b}
+  annotations:
+    kubectl.kubernetes.io/last-applied-configuration: "{}"
+    projectcalico.org/metadata: '{"uid": "u", "labels": {"rack": "a"}, "annotations": {"note": "x"}}'
+)"));
+  CHECK(printed.ref.label() == "BGPPeer tor");
+  CHECK(printed.patch == yaml("{metadata: {labels: {rack: a}, annotations: {note: x}}}"));
+  REQUIRE(printed.warnings.size() == 2);
+  CHECK(contains(printed.warnings[0], "metadata.labels.rack is ignored"));
+  CHECK(contains(printed.warnings[1], "metadata.namespace 'kube-system' is ignored"));
+}
+
+TEST_CASE("the labels that an export has from Kubernetes are not Calico's") {
+  const Change exported = change(yaml(R"(
+kind: Node
+metadata: {name: a, labels: {zone: z, rack: a}, annotations: {projectcalico.org/kube-labels: '{"zone": "z"}'}}
+)"));
+  CHECK(exported.patch["metadata"]["labels"] == yaml("{rack: a}"));
+}
+
+TEST_CASE("an advertised address gets its prefix length") {
+  const char* given = "{serviceLoadBalancerIPs: [{cidr: 203.0.113.0/28}, {cidr: 203.0.113.77}, {cidr: '2001:db8::1'}]}";
+  CHECK(change(object("BGPConfiguration", given)).patch["spec"]["serviceLoadBalancerIPs"] ==
+        yaml("[{cidr: 203.0.113.0/28}, {cidr: 203.0.113.77/32}, {cidr: '2001:db8::1/128'}]"));
+}
+
+TEST_CASE("a kind that calicoctl doesn't know is left to kubectl") {
+  CHECK(read_problems(object("CalicoNodeStatus", "{}", "a")) ==
+        "CalicoNodeStatus a: this kind can be read but not written. Use kubectl.");
+}
+
 TEST_CASE("a new pool must fit beside other pools and the blocks that are left") {
   const Json pool = object("IPPool", "{cidr: 10.1.0.0/16, blockSize: 26}", "new");
-  CHECK(
-      problems_with_new_pool(pool, {pool, object("IPPool", "{cidr: banana}")}, {"10.1.0.0/26", "10.2.0.0/24"}).empty());
-  CHECK(problems_with_new_pool(pool, {object("IPPool", "{cidr: 10.0.0.0/8}", "old")}, {"10.1.1.0/24", "10.1.2.0/24"}) ==
+  const auto beside = [&](const Json& other, const char* block, const char* another) {
+    MemoryDatastore store(Json::array({other, object("IPAMBlock", block, "a"), object("IPAMBlock", another, "b")}));
+    PlannedCluster cluster(store);
+    Problems found({&kinds::ip_pool, "new"});
+    kinds::ip_pool.rules->check_neighbours(pool, std::nullopt, cluster, found);
+    return messages_of(found.list());
+  };
+  CHECK(beside(pool, "{cidr: 10.1.0.0/26}", "{cidr: 10.2.0.0/24}").empty());
+  CHECK(beside(object("IPPool", "{cidr: banana}"), "{cidr: 10.1.0.0/26}", "{cidr: 10.2.0.0/24}").empty());
+  CHECK(beside(object("IPPool", "{cidr: 10.0.0.0/8}", "old"), "{cidr: 10.1.1.0/24}", "{cidr: 10.1.2.0/24}") ==
         Strings{"IPPool new: spec.cidr: '10.1.0.0/16' overlaps IPPool old (10.0.0.0/8).",
                 "IPPool new: spec.blockSize: 26 must be 24: spec.cidr overlaps the IPAM block 10.1.1.0/24, which is "
                 "still allocated."});

@@ -6,6 +6,16 @@
 
 using namespace tortie;
 
+TEST_CASE("global() is told from all()") {
+  CHECK(Selector(" global( ) ").is_global());
+  CHECK_FALSE(Selector("all()").uses_global());
+  CHECK_FALSE(Selector("a == 'global()'").uses_global());
+  for (const char* text : {"!global()", "has(a) || global()"}) {
+    CHECK_FALSE(Selector(text).is_global());
+    CHECK(Selector(text).uses_global());
+  }
+}
+
 TEST_CASE("every form of selector tests labels as Calico does") {
   const Json labels = {{"rack", "r12"}, {"example.org/role", ""}, {"in", "it's"}, {"has", "x"}};
   for (const char* text : {"", " \t", "all( )", "global()", "has( example.org/role )", "rack=='r12'", "in == \"it's\"",

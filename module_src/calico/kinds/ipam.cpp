@@ -1,0 +1,101 @@
+// IPAM's kinds are older than the v3 API, and are stored in forms of their own.
+
+#include <algorithm>
+
+#include "calico/kinds/kinds.hpp"
+
+namespace tortie {
+namespace {
+
+constexpr std::string_view kept_by_ipam = "Only Calico's IPAM should write it.";
+
+/// The last part of a block's key is its CIDR with a dash for the slash.
+std::string cidr_in_key(std::string part) {
+  const size_t dash = part.rfind('-');
+  return dash == std::string::npos ? part : part.replace(dash, 1, "/");
+}
+
+std::string name_for_cidr(std::string part) {
+  std::ranges::replace(part, '.', '-');
+  std::ranges::replace(part, ':', '-');
+  return part;
+}
+
+/// NODE/ipv4/block/CIDR
+std::string affinity_from_etcd(const Strings& key_parts, Json& spec) {
+  if (key_parts.size() != 4) {
+    return "";
+  }
+  spec.update({{"node", key_parts[0]}, {"type", "host"}, {"cidr", cidr_in_key(key_parts[3])}});
+  return key_parts[0] + "-" + name_for_cidr(key_parts[3]);
+}
+
+void affinity_from_v1(Json& resource) {
+  if (dig(resource, {"spec", "deleted"}).is_string()) {
+    resource["spec"]["deleted"] = resource["spec"]["deleted"] == "true";
+  }
+}
+
+/// ipv4/block/CIDR
+std::string block_from_etcd(const Strings& key_parts, Json& spec) {
+  if (key_parts.size() != 3) {
+    return "";
+  }
+  spec["cidr"] = cidr_in_key(key_parts[2]);
+  return name_for_cidr(key_parts[2]);
+}
+
+std::string ipam_configuration_from_etcd(const Strings& key_parts, Json& spec) {
+  if (!key_parts.empty()) {
+    return "";
+  }
+  for (const auto& [stored, shown] :
+       {std::pair("strict_affinity", "strictAffinity"), std::pair("auto_allocate_blocks", "autoAllocateBlocks")}) {
+    spec[shown] = dig(spec, {stored}) == true;
+    spec.erase(stored);
+  }
+  return "default";
+}
+
+std::string handle_from_etcd(const Strings& key_parts, Json& spec) {
+  if (key_parts.size() != 1) {
+    return "";
+  }
+  spec["handleID"] = key_parts[0];
+  return lower(key_parts[0]);
+}
+
+}  // namespace
+
+constinit const Kind kinds::block_affinity{
+    .name = "BlockAffinity",
+    .plural = "blockaffinities",
+    .storage = {.from_v1 = affinity_from_v1, .etcd_prefix = "/calico/ipam/v2/host/", .from_etcd = affinity_from_etcd},
+    .other_writer = kept_by_ipam,
+};
+
+constinit const Kind kinds::ipam_block{
+    .name = "IPAMBlock",
+    .plural = "ipamblocks",
+    .storage = {.etcd_prefix = "/calico/ipam/v2/assignment/", .from_etcd = block_from_etcd},
+    .other_writer = kept_by_ipam,
+};
+
+constinit const Kind kinds::ipam_configuration{
+    .name = "IPAMConfiguration",
+    .plural = "ipamconfigurations",
+    .aliases = "ipamconfig ipamconfigs",
+    .storage = {.v1_plural = "ipamconfigs",
+                .etcd_prefix = "/calico/ipam/v2/config",
+                .from_etcd = ipam_configuration_from_etcd},
+    .other_writer = "Use kubectl, or `calicoctl ipam configure`.",
+};
+
+constinit const Kind kinds::ipam_handle{
+    .name = "IPAMHandle",
+    .plural = "ipamhandles",
+    .storage = {.etcd_prefix = "/calico/ipam/v2/handle/", .from_etcd = handle_from_etcd},
+    .other_writer = kept_by_ipam,
+};
+
+}  // namespace tortie
