@@ -3,9 +3,9 @@ option(TORTIE_FUZZ "Build the fuzz targets; needs Clang and TORTIE_SANITIZE" OFF
 
 file(GLOB fuzzers CONFIGURE_DEPENDS tests/fuzz/*_fuzzer.cpp)
 if(TORTIE_FUZZ)
-  # Instrumenting a folder takes a minute, so leave out those that hold no parser.
+  # Instrumenting a folder takes a minute, so leave out those that no target needs.
   set(unfuzzed ${sources})
-  list(FILTER unfuzzed EXCLUDE REGEX "module_src/(base/|bgp/bird/reply|calico/|datastore/kubernetes/protobuf)")
+  list(FILTER unfuzzed INCLUDE REGEX "module_src/(inventory|modules|task|write)/")
   set_source_files_properties(${unfuzzed} PROPERTIES HEADER_FILE_ONLY ON)
   target_compile_options(tortie_core PUBLIC -fsanitize=fuzzer-no-link)
   foreach(source IN LISTS fuzzers)

@@ -28,6 +28,8 @@ inline constexpr size_t bird_reply_lines = 20'000;
 inline constexpr size_t bird_line_bytes = 4 * kibibyte;
 /// Sessions in one result of calico_topology_info.
 inline constexpr size_t listed_sessions = 100'000;
+/// The expectation that calico_topology_info returns and calico_bgp_info takes. A node takes about 50 bytes.
+inline constexpr size_t roster_bytes = 4 * mebibyte;
 /// Problems that one refusal lists.
 inline constexpr size_t listed_problems = 1000;
 

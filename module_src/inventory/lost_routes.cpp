@@ -1,7 +1,5 @@
 #include "inventory/lost_routes.hpp"
 
-#include <algorithm>
-
 #include "bgp/topology/harm.hpp"
 
 namespace tortie {
@@ -20,16 +18,6 @@ topology::Resources topology_resources(const PeeringState& state) {
   settings["spec"]["nodeToNodeMeshEnabled"] = state.mesh;
   resources.pools = state.pools;
   return resources;
-}
-
-/// A family without any session is only a warning, although its pods need them.
-topology::Findings felt_by_pods(topology::Findings findings, const topology::Cluster& cluster) {
-  const auto needs_bgp = [&](int family) { return cluster.routing(family) == topology::Routing::bgp; };
-  std::erase_if(findings, [&](const topology::Finding& finding) {
-    return !finding.costs_routes() ||
-           (finding.severity != topology::Severity::error && std::ranges::none_of(finding.families, needs_bgp));
-  });
-  return findings;
 }
 
 }  // namespace

@@ -22,29 +22,40 @@ std::string own_node_name() {
   }
 }
 
-/// BIRD's router ID is the Node's IPv4 address, unless CALICO_ROUTER_ID is set.
-std::optional<topology::NodeId> identify_node(const topology::Cluster& cluster,
-                                              const std::vector<bird::Daemon>& daemons) {
-  const auto named = cluster.find(own_node_name());
-  for (const bird::Daemon& daemon : daemons) {
-    if (daemon.status.router_id) {
-      const auto holders = cluster.holders(*daemon.status.router_id);
-      if (!holders.empty() && std::ranges::find(holders, named) == holders.end()) {
-        return holders.front();
-      }
-    }
-  }
-  return named;
-}
-
 }  // namespace
 
 ExpectationSource::ExpectationSource(Task& task) : task_(task) {
-  if (const Json& given = task.option("topology"); !given.is_null()) {
-    expectation_ = bird::expect(given, task.text("node"));
+  const Json& topology = task.option("topology");
+  if (const std::string& text = task.text("expectation"); !text.empty()) {
+    if (!topology.is_null()) {
+      throw Error(ErrorKind::invalid_argument, "expectation and topology are both set. Remove one.");
+    }
+    given_ = bird::read_roster(text);
+    adopt(*given_, {});
+  } else if (!topology.is_null()) {
+    expectation_ = bird::expect(topology, task.text("node"));
     due_.reset();
   } else if (!task.flag("use_datastore")) {
     due_.reset();
+  }
+}
+
+void ExpectationSource::adopt(const bird::Roster& roster, const std::vector<bird::Daemon>& daemons) {
+  std::vector<Address> router_ids;
+  for (const bird::Daemon& daemon : daemons) {
+    if (daemon.status.router_id) {
+      router_ids.push_back(*daemon.status.router_id);
+    }
+  }
+  const std::string& name = task_.text("node");
+  const auto* node = name.empty() ? bird::identify(roster, router_ids, own_node_name()) : roster.find(name);
+  expectation_ = bird::expect(roster, node);
+  if (node != nullptr) {
+    shortfall_.clear();
+  } else if (name.empty()) {
+    shortfall_ = "no Node has BIRD's router ID or this host's name. Set the node option.";
+  } else {
+    shortfall_ = fmt::format("there is no Node {}.{}", quote(name), did_you_mean(name, roster.names()));
   }
 }
 
@@ -53,24 +64,18 @@ void ExpectationSource::read(const std::vector<bird::Daemon>& daemons) {
   const auto store = open_datastore(task_.connection(), share, task_.journal);
   // One attempt, where a list would go on trying a dead datastore for all of its share.
   store->probe();
-  const topology::Topology topology(read_bgp_resources(task_, *store, share));
-
-  const std::string& name = task_.text("node");
-  const auto node = name.empty() ? identify_node(topology.cluster, daemons) : topology.cluster.find(name);
-  expectation_ = bird::expect(topology, node);
-  if (node) {
-    shortfall_.clear();
-  } else if (name.empty()) {
-    shortfall_ = "no Node has BIRD's router ID or this host's name. Set the node option.";
-  } else {
-    shortfall_ = fmt::format("there is no Node {}.{}", quote(name),
-                             did_you_mean(name, topology.cluster.names(topology.cluster.everyone())));
-  }
+  adopt(bird::roster_of(topology::Survey(read_bgp_resources(task_, *store, share))), daemons);
 }
 
 bool ExpectationSource::refresh(const std::vector<bird::Daemon>& daemons) {
   const double started = task_.deadline.elapsed();
   if (!due_ || started < *due_) {
+    return false;
+  }
+  if (given_) {
+    // Only now is the router ID known.
+    adopt(*given_, daemons);
+    due_.reset();
     return false;
   }
   try {

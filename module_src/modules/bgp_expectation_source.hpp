@@ -21,9 +21,12 @@ class ExpectationSource {
   [[nodiscard]] const std::string& shortfall() const { return shortfall_; }
 
  private:
+  void adopt(const bird::Roster& roster, const std::vector<bird::Daemon>& daemons);
   void read(const std::vector<bird::Daemon>& daemons);
 
   Task& task_;
+  /// From the expectation option, which takes the datastore's place.
+  std::optional<bird::Roster> given_;
   bird::Expectation expectation_;
   std::string shortfall_;
   /// In seconds since the task began. Nothing when another read would not help.

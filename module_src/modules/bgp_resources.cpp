@@ -14,7 +14,7 @@ std::optional<Strings> kubernetes_node_names(Task& task, const Deadline& deadlin
     const auto kubernetes = open_datastore(*connection, deadline, task.journal);
     // One attempt, so that an API server that is down costs a warning and not the rest of the deadline.
     kubernetes->probe();
-    return kubernetes->list_texts(kind_named("Node"), {"metadata", "name"});
+    return kubernetes->list_texts(kinds::node, {"metadata", "name"});
   } catch (const Error& error) {
     task.journal.warn(fmt::format("Stale Nodes were not looked for: {}", error.what()));
     return std::nullopt;

@@ -39,7 +39,11 @@ std::optional<Error> total_failure(const std::vector<bird::Daemon>& daemons) {
   return (present == daemons.end() ? daemons.front() : *present).failure;
 }
 
-void publish_health(Task& task, const bird::Health& health, const ExpectationSource& source) {
+void publish_health(Task& task, bird::Health health, const ExpectationSource& source) {
+  task.result.set("summary", summarise(health));
+  if (const Json& most = task.option("max_listed"); !most.is_null()) {
+    health = abridged(std::move(health), most.get<size_t>());
+  }
   task.result.set("sessions", health.sessions);
   task.result.set("graceful_restart", health.graceful_restart);
   task.result.set("findings", topology::to_json(health.findings));
@@ -58,6 +62,9 @@ Error not_ready(const bird::Health& health, const std::string& node) {
 }
 
 void run_bgp_info(Task& task) {
+  if (const Json& most = task.option("max_listed"); !most.is_null() && most < 1) {
+    throw Error(ErrorKind::invalid_argument, "max_listed must be at least 1. Leave it unset to list everything.");
+  }
   const bool waits = !task.text("wait_for").empty();
   const bird::Demand demand = demand_of(task);
   ExpectationSource source(task);
@@ -124,7 +131,8 @@ Module calico_bgp_info_module() {
             .fallback = "false"},
            {.name = "use_datastore",
             .type = Type::boolean,
-            .description = "False looks for no datastore and doesn't warn of that, so only topology is compared with.",
+            .description = "False looks for no datastore and doesn't warn of that, so only expectation or topology is "
+                           "compared with.",
             .fallback = "true"},
            {.name = "node",
             .description = "This host's Node. When unset, the one whose address is BIRD's router ID, or else the one "
@@ -132,12 +140,22 @@ Module calico_bgp_info_module() {
            {.name = "topology",
             .type = Type::dict,
             .description = "A result of calico_topology_info that lists the sessions of node. It is used in place of "
-                           "the datastore, so that a worker needs no rights."}},
+                           "the datastore, so that a worker needs no rights."},
+           {.name = "expectation",
+            .description = "The expectation that calico_topology_info returned. It is used in place of the datastore, "
+                           "and the same one serves every host. Empty counts as unset.",
+            .version_added = "1.1.0"},
+           {.name = "max_listed",
+            .type = Type::integer,
+            .description = "List at most this many sessions, those that are down first, this many findings of each "
+                           "code, and this many nodes in each finding. wait_for and summary still take in all.",
+            .version_added = "1.1.0"}},
       .returns = {{"sessions", "list",
                    "For each of BIRD's BGP protocols: name, address, peer_node, type (mesh, global, node, "
                    "local_workload or other), state (BGP's), protocol_state (BIRD's: wait while routes are withheld), "
                    "established, since and error.",
                    "always"},
+                  {"summary", "dict", "The counts sessions, established, errors and warnings.", "always", "1.1.0"},
                   {"graceful_restart", "bool", "Whether BIRD is withholding routes after a restart.", "always"},
                   {"findings", "list",
                    "Each has code, severity (error or warning), nodes, objects, families (4, 6, both or neither) and "

@@ -5,6 +5,7 @@
 
 #include "base/documents.hpp"
 #include "base/limits.hpp"
+#include "bgp/bird/roster.hpp"
 #include "bgp/topology/assumptions.hpp"
 #include "bgp/topology/topology.hpp"
 #include "modules/bgp_resources.hpp"
@@ -84,6 +85,9 @@ void run_topology_info(Task& task) {
   task.result.set("sessions", list_sessions(topology, nodes));
   task.result.set("nodes", nodes);
   task.result.set("addresses", list_addresses(topology.cluster, nodes));
+  if (task.flag("expectation")) {
+    task.result.set("expectation", bird::write_roster(bird::roster_of(survey)));
+  }
   task.result.set("findings", topology::to_json(std::move(survey.findings)));
   task.result.set("summary", summarise(topology));
   task.result.set("diagram", draw(topology));
@@ -111,7 +115,12 @@ Module calico_topology_info_module() {
                    .aliases = {"resource_definition", "inline"}},
                   {.name = "absent",
                    .type = Type::raw,
-                   .description = "Objects to assume deleted, in the same forms. Only kind and metadata.name count."}},
+                   .description = "Objects to assume deleted, in the same forms. Only kind and metadata.name count."},
+                  {.name = "expectation",
+                   .type = Type::boolean,
+                   .description = "Also return expectation.",
+                   .fallback = "false",
+                   .version_added = "1.1.0"}},
       .returns = {{"sessions", "list",
                    "For each session of the named nodes: node, address, peer_node (null for an outside router), "
                    "as_number (the peer's), type (mesh, global or node) and route_reflector_client (whether the peer "
@@ -127,7 +136,11 @@ Module calico_topology_info_module() {
                    "nodes, bgp_nodes (those with a BGP address), mesh, as_number, route_reflectors (their names), "
                    "outside_routers, sessions, ipv4_sessions and ipv6_sessions. A session between two nodes counts on "
                    "each."},
-                  {"diagram", "str", "Mermaid text, in which like nodes share a box."}},
+                  {"diagram", "str", "Mermaid text, in which like nodes share a box."},
+                  {"expectation", "str",
+                   "Every node's expected sessions in compact form, for the option of calico_bgp_info with that name. "
+                   "Its format may change with any release.",
+                   "expectation is true", "1.1.0"}},
       .run = run_topology_info,
   };
 }

@@ -40,30 +40,69 @@ std::set<std::string> stale_names(const topology::Findings& findings) {
   return names;
 }
 
-}  // namespace
-
-Expectation expect(const topology::Topology& topology, std::optional<topology::NodeId> node) {
-  const topology::Cluster& cluster = topology.cluster;
-  Expectation expectation;
-  for (const topology::Node& other : cluster.nodes) {
-    for (const int family : topology::families) {
-      if (const auto& address = other.address(family)) {
-        const topology::Node& holder = cluster.nodes[cluster.holders(*address).front()];
-        expectation.holders[*address] = {holder.name, holder.stale};
+std::set<Expectation::Session> sessions_of(const Roster& roster, const Roster::Member& node) {
+  std::set<Expectation::Session> sessions;
+  const auto add = [&](const std::optional<Address>& address, topology::SessionType type) {
+    if (address && node.address(address->family) && node.address(address->family) != address) {
+      sessions.insert({*address, std::string(name_of(type))});
+    }
+  };
+  for (const auto& [address, type] : roster.routers[node.outside]) {
+    add(address, type);
+  }
+  const Roster::Class& own = roster.classes[node.likeness];
+  for (const Roster::Member& other : roster.members) {
+    if (own.in_mesh && roster.classes[other.likeness].in_mesh) {
+      add(other.ipv4, topology::SessionType::mesh);
+      add(other.ipv6, topology::SessionType::mesh);
+    }
+    for (const auto& [kind, numbers] : own.peers) {
+      if (numbers.contains(other.likeness)) {
+        add(other.address(kind.second), kind.first);
       }
     }
   }
-  if (node) {
-    expectation.node = cluster.nodes[*node].name;
-    for (const topology::Session& session : topology.peerings.sessions(*node)) {
-      expectation.sessions.insert({session.address, std::string(name_of(session.type))});
-    }
-    note_isolation(check_routing(topology), expectation);
-    if (!cluster.nodes[*node].has_address()) {
-      note_lack_of_address(expectation);
+  return sessions;
+}
+
+}  // namespace
+
+Expectation expect(const Roster& roster, const Roster::Member* node) {
+  Expectation expectation;
+  for (const Roster::Member& member : roster.members) {
+    for (const int family : topology::families) {
+      if (const auto& address = member.address(family)) {
+        Expectation::Holder& holder = expectation.holders[*address];
+        if (holder.name.empty() || (holder.stale && !member.stale)) {
+          holder = {member.name, member.stale};
+        }
+      }
     }
   }
+  if (node == nullptr) {
+    return expectation;
+  }
+  expectation.node = node->name;
+  note_isolation(roster.isolation, expectation);
+  if (node->ipv4 || node->ipv6) {
+    expectation.sessions = sessions_of(roster, *node);
+  } else {
+    note_lack_of_address(expectation);
+  }
   return expectation;
+}
+
+// The router ID is the Node's IPv4 address, unless CALICO_ROUTER_ID is set.
+const Roster::Member* identify(const Roster& roster, const std::vector<Address>& router_ids,
+                               std::string_view own_name) {
+  const Roster::Member* named = roster.find(own_name);
+  const auto holders = expect(roster, nullptr).holders;
+  for (const Address& id : router_ids) {
+    if (const auto holder = holders.find(id); holder != holders.end() && (named == nullptr || named->ipv4 != id)) {
+      return roster.find(holder->second.name);
+    }
+  }
+  return named;
 }
 
 Expectation expect(const Json& topology_result, const std::string& node) {

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "bgp/topology/topology.hpp"
+#include "bgp/bird/roster.hpp"
 
 namespace tortie::bird {
 
@@ -29,7 +29,11 @@ struct Expectation {
   topology::Findings isolation;
 };
 
-Expectation expect(const topology::Topology& topology, std::optional<topology::NodeId> node);
+/// `node` is one of the roster's members, or null.
+Expectation expect(const Roster& roster, const Roster::Member* node);
+
+/// The member that has one of BIRD's router IDs as its address, or else the one called `own_name`, or null.
+const Roster::Member* identify(const Roster& roster, const std::vector<Address>& router_ids, std::string_view own_name);
 
 /// From a result of calico_topology_info that lists `node`'s sessions. Throws `invalid_argument` for anything else.
 Expectation expect(const Json& topology_result, const std::string& node);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
 namespace tortie::bird {
 namespace {
@@ -13,6 +14,8 @@ using topology::listing;
 using topology::Severity;
 
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+bool is_established(const Json& session) { return dig(session, {"established"}) == true; }
 
 /// Pods' sessions come and go, and those of a custom template can't be expected.
 bool is_calicos(const Protocol& protocol) { return protocol.address && protocol.type != "local_workload"; }
@@ -275,6 +278,30 @@ Health assess(const std::vector<Daemon>& daemons, const Expectation& expectation
       health.obstacles.emplace_back("Only the datastore can tell which sessions are expected.");
     }
   }
+  return health;
+}
+
+Json summarise(const Health& health) {
+  return {{"sessions", health.sessions.size()},
+          {"established", std::count_if(health.sessions.begin(), health.sessions.end(), is_established)},
+          {"errors", std::ranges::count(health.findings, Severity::error, &Finding::severity)},
+          {"warnings", std::ranges::count(health.findings, Severity::warning, &Finding::severity)}};
+}
+
+Health abridged(Health health, size_t most) {
+  auto& sessions = health.sessions.get_ref<Json::array_t&>();
+  std::stable_partition(sessions.begin(), sessions.end(), std::not_fn(is_established));
+  sessions.resize(std::min(sessions.size(), most));
+
+  std::map<Code, size_t> seen;
+  topology::Findings kept;
+  for (Finding& finding : health.findings) {
+    if (++seen[finding.code] <= most) {
+      finding.nodes.resize(std::min(finding.nodes.size(), most));
+      kept.push_back(std::move(finding));
+    }
+  }
+  health.findings = std::move(kept);
   return health;
 }
 

@@ -28,4 +28,10 @@ struct Health {
 /// Compares what BIRD says with what is expected. It reads nothing itself.
 Health assess(const std::vector<Daemon>& daemons, const Expectation& expectation, const Demand& demand);
 
+/// The counts of sessions, established sessions, errors and warnings.
+Json summarise(const Health& health);
+
+/// Keeps at most `most` sessions, those that are down first, as many findings of each code, and as many nodes in each.
+Health abridged(Health health, size_t most);
+
 }  // namespace tortie::bird

@@ -31,7 +31,7 @@ Strings assume_of_kind(const Kind& kind, const std::vector<Change>& changes, std
     const auto current = found == by_name.end() ? std::optional<Json>() : std::make_optional<Json>(found->second);
     Json desired = apply_change(change, current);
     const Json& bgp = dig(desired, {"spec", "bgp"});
-    if (!current && &kind == &kind_named("Node") && !bgp.contains("ipv4Address") && !bgp.contains("ipv6Address")) {
+    if (!current && &kind == &kinds::node && !bgp.contains("ipv4Address") && !bgp.contains("ipv6Address")) {
       Strings names;
       std::ranges::transform(by_name, std::back_inserter(names), [](const auto& entry) { return entry.first; });
       throw Error(ErrorKind::not_found,

@@ -63,7 +63,7 @@ struct Peer {
   /// Why Calico ignores it.
   std::string defect;
 
-  [[nodiscard]] Ref ref() const { return {&kind_named("BGPPeer"), name}; }
+  [[nodiscard]] Ref ref() const { return {&kinds::bgp_peer, name}; }
   [[nodiscard]] bool is_global() const { return node.empty() && node_selector.empty(); }
 };
 

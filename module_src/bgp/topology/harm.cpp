@@ -167,13 +167,23 @@ Findings new_findings(const Survey& before, const Survey& after) {
   return findings;
 }
 
+Findings felt_by_pods(Findings findings, const Cluster& cluster) {
+  // A family without any session is only a warning, although its pods need them.
+  const auto needs_bgp = [&](int family) { return cluster.routing(family) == Routing::bgp; };
+  std::erase_if(findings, [&](const Finding& finding) {
+    return !finding.costs_routes() ||
+           (finding.severity != Severity::error && std::ranges::none_of(finding.families, needs_bgp));
+  });
+  return findings;
+}
+
 ReflectorRemoval assess_reflector_removal(const Resources& stored, const std::vector<Change>& leaving) {
   const Survey before(stored);
   std::vector<Change> changes;
   NameSet leavers;
   for (const Change& change : leaving) {
     const auto id = before.topology.cluster.find(change.ref.name);
-    if (change.ref.kind == &kind_named("Node") && id && before.topology.cluster.nodes[*id].is_reflector()) {
+    if (change.ref.kind == &kinds::node && id && before.topology.cluster.nodes[*id].is_reflector()) {
       changes.push_back(change);
       leavers.insert(change.ref.name);
     }

@@ -11,6 +11,9 @@ Findings newly_lost_routes(const Survey& before, const Survey& after);
 /// The findings of `after`, less those of `before`, narrowed in the same way. One that becomes an error is new.
 Findings new_findings(const Survey& before, const Survey& after);
 
+/// Those of `findings` by which pods lose routes: the errors, and the warnings in a family whose pools need BGP.
+Findings felt_by_pods(Findings findings, const Cluster& cluster);
+
 /// What becomes of the routes when some reflectors turn into ordinary nodes.
 struct ReflectorRemoval {
   /// The other nodes that lose routes, in order of name.

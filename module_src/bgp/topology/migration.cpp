@@ -116,8 +116,7 @@ Migration safe_migration(const Resources& stored, const std::function<MigrationS
 
 MigrationStep promote(const Json& reflector) {
   const std::string& name = text_at(reflector, {"metadata", "name"});
-  if (const std::string& kind = text_at(reflector, {"kind"});
-      kind.empty() || &kind_named(kind) != &kind_named("Node")) {
+  if (const std::string& kind = text_at(reflector, {"kind"}); kind.empty() || &kind_named(kind) != &kinds::node) {
     throw Error(ErrorKind::invalid_argument, "reflectors: each must be the definition of a Node.");
   }
   if (dig(reflector, {"spec", "bgp", "routeReflectorClusterID"}).is_null()) {

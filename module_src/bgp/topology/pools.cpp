@@ -73,7 +73,7 @@ FelixRoutes felix_routes(const Resources& resources, int family) {
   const auto setting = [](const Json& configuration) {
     return text_at(configuration, {"spec", "programClusterRoutes"});
   };
-  const Json* global = resources.find({&kind_named("FelixConfiguration"), "default"});
+  const Json* global = resources.find({&kinds::felix_configuration, "default"});
   FelixRoutes routes = routes_by_setting(global != nullptr ? setting(*global) : "", resources);
   for (const Json& configuration : *resources.felix_configurations) {
     if (!setting(configuration).empty()) {

@@ -21,11 +21,11 @@ void keep_members(Json& object, std::initializer_list<std::string_view> keys) {
 template <typename Self>
 auto objects_of_kind(Self& resources, const Kind& kind) -> decltype(&resources.nodes) {
   auto& felix = resources.felix_configurations;
-  for (const auto& [name, objects] :
-       {std::pair("Node", &resources.nodes), std::pair("BGPPeer", &resources.peers),
-        std::pair("BGPConfiguration", &resources.configurations), std::pair("IPPool", &resources.pools),
-        std::pair("FelixConfiguration", felix ? &*felix : nullptr)}) {
-    if (&kind == &kind_named(name)) {
+  for (const auto& [held, objects] :
+       {std::pair(&kinds::node, &resources.nodes), std::pair(&kinds::bgp_peer, &resources.peers),
+        std::pair(&kinds::bgp_configuration, &resources.configurations), std::pair(&kinds::ip_pool, &resources.pools),
+        std::pair(&kinds::felix_configuration, felix ? &*felix : nullptr)}) {
+    if (&kind == held) {
       return objects;
     }
   }
@@ -49,7 +49,7 @@ void read_if_possible(Journal& journal, std::string_view consequence, const Read
 bool depends_on_blocks(const std::vector<Json>& pools, const std::vector<Change>& changes) {
   const auto disables = [](const Json& pool) { return dig(pool, {"spec", "disabled"}) == true; };
   return std::ranges::any_of(pools, disables) || std::ranges::any_of(changes, [&](const Change& change) {
-           return change.ref.kind == &kind_named("IPPool") && disables(change.patch);
+           return change.ref.kind == &kinds::ip_pool && disables(change.patch);
          });
 }
 
@@ -70,21 +70,21 @@ const Json* Resources::find(const Ref& ref) const {
 
 Resources read_resources(Datastore& store, Journal& journal, const std::vector<Change>& changes) {
   Resources resources;
-  resources.peers = store.list_all(kind_named("BGPPeer"));
-  resources.configurations = store.list_all(kind_named("BGPConfiguration"));
-  resources.pools = store.list_all(kind_named("IPPool"));
-  resources.nodes = store.list(kind_named("Node"), "", [](Json& node) {
+  resources.peers = store.list_all(kinds::bgp_peer);
+  resources.configurations = store.list_all(kinds::bgp_configuration);
+  resources.pools = store.list_all(kinds::ip_pool);
+  resources.nodes = store.list(kinds::node, "", [](Json& node) {
     trim_node(node);
     return true;
   });
   read_if_possible(journal, "The topology leaves out what depends on Calico's release", [&] {
-    if (const auto stored = store.get({&kind_named("ClusterInformation"), "default"})) {
+    if (const auto stored = store.get({&kinds::cluster_information, "default"})) {
       resources.version = parse_version(text_at(stored->resource, {"spec", "calicoVersion"}));
     }
   });
   if (felix_may_route(resources)) {
     read_if_possible(journal, "Only VXLAN pools are taken to do without BGP",
-                     [&] { resources.felix_configurations = store.list_all(kind_named("FelixConfiguration")); });
+                     [&] { resources.felix_configurations = store.list_all(kinds::felix_configuration); });
   }
   if (depends_on_blocks(resources.pools, changes)) {
     read_if_possible(journal, "Disabled pools are taken to be in use", [&] { resources.blocks = store.ipam_blocks(); });

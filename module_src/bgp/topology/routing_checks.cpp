@@ -66,8 +66,7 @@ class RoutingChecks {
   [[nodiscard]] std::string_view cure_for_isolation(const Node& node) const {
     if (node.is_reflector()) {
       return "A node with a cluster ID is out of the mesh, even while the mesh is on. Add a BGPPeer that selects it, "
-             "or "
-             "unset its route_reflector_cluster_id.";
+             "or unset its route_reflector_cluster_id.";
     }
     if (cluster_.mesh_mistakes_as) {
       return "Every other node of the mesh disagrees with it on an AS. Give each Node an AS number of its own.";

@@ -54,13 +54,15 @@ def test_the_commands_of_the_page(cluster, from_collection, release, tmp_path):
 def test_the_plays_of_the_page_the_module_and_the_roles(cluster, from_collection):
     inventory = cluster.boot("cp", "rr1").inventory()
     cluster.store.put(node("w2-old", 9))
+    sockets = {
+        "module_defaults": {"tortie.calico.calico_bgp_info": {"socket_dir": "{{ calico_bgp_check_socket_dir }}"}}
+    }
     module = {
         "hosts": "rr1",
         "gather_facts": False,
-        "module_defaults": {"tortie.calico.calico_bgp_info": {"socket_dir": "{{ calico_bgp_check_socket_dir }}"}},
         "tasks": yaml.safe_load((ROOT / "docs/examples/calico_bgp_info.yml").read_text()),
     }
-    plays = [play for block in blocks("yaml") for play in yaml.safe_load(block)] + [module]
+    plays = [play | sockets for block in blocks("yaml") for play in yaml.safe_load(block)] + [module | sockets]
     plays += [play for role in ("calico_bgp_check", "calico_migration", "calico_doctor") for play in role_example(role)]
 
     run = from_collection(NEWEST, plays, inventory, env=cluster.store.calicoctl_env)
@@ -69,5 +71,6 @@ def test_the_plays_of_the_page_the_module_and_the_roles(cluster, from_collection
     assert "bgp" not in cluster.store.get("Node", "w2-old")["spec"]
     assert set(run.find("Show the findings")[0].result["msg"]) == {"isolated_node"}
     assert run.find("Wait up to two minutes")[0].result["node"] == "rr1"
+    assert {task.result["node"] for task in run.find("Compare BIRD's sessions with them")} == {"cp", "rr1"}
     assert run.find("Show the plan")[0].result["msg"] == "Nothing is left to do."
     assert run.find("Print the report")[0].result["msg"][-1].startswith("Errors: 0.")

@@ -74,6 +74,32 @@ def test_without_a_readable_datastore_it_reports_what_bird_knows(cluster_on, kub
     ask(cluster, "a", **expected(cluster, "b") | {"node": "a"}).failure("invalid_argument", "sessions of 'a'")
 
 
+def test_one_expectation_serves_every_host_without_the_datastore(cluster):
+    cluster.boot("a", "b", "c")
+    given = {"expectation": cluster.store.run("calico_topology_info", expectation=True).ok()["expectation"]}
+    for name in "abc":
+        result = ask_bird_alone(cluster, name, wait_for="exact", max_listed=1, timeout=LONG, **given).ok()
+        assert (result["node"], len(result["sessions"]), result.warnings) == (name, 1, "")
+        assert result["summary"] == {"sessions": 2, "established": 2, "errors": 0, "warnings": 0}
+    assert "there is no Node 'd'" in ask_bird_alone(cluster, "a", node="d", **given).ok().warnings
+
+    grown = cluster.store.run("calico_topology_info", expectation=True, definition=node("d", 9)).ok()
+    result = ask_bird_alone(cluster, "a", wait_for="all", timeout=SHORT, expectation=grown["expectation"])
+    result.failure("timeout", "lacks the expected session with d (192.0.2.9)")
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"expectation": "{}"}, "expectation: true"),
+        ({"expectation": "x", "topology": {}}, "both set"),
+        ({"max_listed": 0}, "at least 1"),
+    ],
+)
+def test_a_bad_option_is_refused_before_bird_is_asked(tmp_path, options, words):
+    run_module("calico_bgp_info", socket_dir=tmp_path, **options).failure("invalid_argument", words)
+
+
 def test_a_dead_peer_is_named_with_birds_error_and_holds_up_only_all(cluster):
     cluster.boot("a", "b", "c")
     cluster.machines["a"].daemons[4].stop()
