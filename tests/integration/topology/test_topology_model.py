@@ -68,10 +68,12 @@ def random_peer(dice, name, nodes):
     if dice.random() < 0.15:
         spec["localASNumber"] = dice.choice([64512, 65001])
     if dice.random() < 0.4:
-        address = dice.choice(["203.0.113.1", "203.0.113.2", "203.0.113.1:180", "[2001:db8:f::1]:179"])
+        ports = ["", "", ":180", ":179", ":0179", ":0264"]
+        address = dice.choice(["203.0.113.2", "[2001:db8:f::1]:179", *(f"203.0.113.1{port}" for port in ports)])
         return peer(name, peerIP=address, asNumber=dice.choice([64512, 65500]), **spec)
     bgp = dice.choice(nodes)["spec"]["bgp"]
     address = dice.choice([bgp["ipv4Address"], bgp.get("ipv6Address", bgp["ipv4Address"])]).partition("/")[0]
+    address = dice.choice([address, address, address.upper(), address.replace("::", "::0")])
     return peer(name, peerIP=address, asNumber=dice.choice([bgp.get("asNumber", 64512)] * 5 + [65001]), **spec)
 
 
@@ -90,14 +92,16 @@ def random_cluster(seed):
 
 def named_by(result, code, family):
     found = [item for item in result["findings"] if item["code"] == code]
-    return {name for item in found if f"IPv{family}" in item["msg"].partition(":")[0] for name in item["nodes"]}
+    return {name for item in found if family in item["families"] for name in item["nodes"]}
 
 
 def test_random_clusters_match_the_naive_model(etcd):
     seen = Counter()
     for seed in range(int(os.environ.get("TORTIE_TOPOLOGY_SEEDS", "400"))):
         resources = random_cluster(seed)
-        snapshot = Snapshot(resources)
+        release = resource("ClusterInformation", "default", {"calicoVersion": ("v3.31.5", "v3.32.1")[seed % 2]})
+        etcd.put(release)
+        snapshot = Snapshot([*resources, release])
         expected = modelled(snapshot, snapshot.nodes)
         if snapshot.ambiguous:
             continue

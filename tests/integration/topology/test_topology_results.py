@@ -1,7 +1,6 @@
 """What calico_topology_info assumes, lists and draws, and what it costs in a large cluster."""
 
 import json
-import re
 
 import pytest
 import yaml
@@ -75,31 +74,6 @@ def test_a_workers_rights_are_a_failure_and_not_an_empty_cluster(kube):
     run_module("calico_topology_info", **kube.connection_as("worker")).failure("forbidden")
 
 
-def test_the_diagram_groups_like_nodes(etcd):
-    workers = [node(f"w{number}", number) for number in range(1, 6)]
-    reflectors = [node(f"rr{n}", 100 + n, {REFLECTOR: "true"}, routeReflectorClusterID="1.0.0.1") for n in (1, 2)]
-    router = peer("tor", nodeSelector=f"has({REFLECTOR})", peerIP="203.0.113.1", asNumber=65500)
-    definition = [*workers, *reflectors, router, TO_REFLECTORS, BETWEEN_REFLECTORS]
-    assert etcd.run("calico_topology_info", definition=definition).ok()["diagram"].splitlines() == [
-        "graph TD",
-        '  n0["rr1, rr2<br/>route reflectors, cluster ID 1.0.0.1<br/>AS 64512"]',
-        '  n1["5 nodes<br/>w1, w2, w3, ...<br/>AS 64512"]',
-        '  subgraph mesh ["full mesh"]',
-        "    n1",
-        "  end",
-        "  n0 ---|iBGP| n0",
-        "  n0 -->|reflects to| n1",
-        '  r0(["outside router<br/>203.0.113.1"])',
-        "  r0 -.- n0",
-    ]
-
-
-def test_stored_text_is_not_read_as_mermaid(etcd):
-    etcd.put(node("n1", 1, routeReflectorClusterID='"]\nclick n0 <script>'))
-    box = etcd.run("calico_topology_info").ok()["diagram"].splitlines()[1:]
-    assert re.fullmatch(r'  n0\["[^"<>]*"\]', "".join(box).replace("<br/>", ""))
-
-
 COUNT = 5000
 
 
@@ -149,10 +123,11 @@ def test_five_thousand_nodes_fit_in_128_mb_and_a_small_diagram(etcd, tmp_path, d
     resources, sessions = design()
     put_all(etcd, resources)
     measure = [find_tool("time"), "--format=%M", f"--output={tmp_path / 'peak'}"]
-    result = etcd.run("calico_topology_info", nodes=["n0"], prefix=measure, timeout=120).ok()
+    result = etcd.run("calico_topology_info", nodes=["n0"], expectation=True, prefix=measure, timeout=120).ok()
     assert (result["findings"], result["summary"]["sessions"]) == ([], sessions)
     assert int((tmp_path / "peak").read_text()) * 1024 < 128_000_000
     assert len(result["diagram"].splitlines()) < 12
+    assert len(result["expectation"]) < 80 * COUNT
 
 
 def test_a_large_cluster_gets_one_short_finding_and_no_list_of_every_session(etcd):

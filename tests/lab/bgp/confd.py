@@ -9,7 +9,7 @@ from typing import Self
 from ..client import Json
 from ..store import Store
 
-KINDS = ("Node", "BGPPeer", "BGPConfiguration")
+KINDS = ("Node", "BGPPeer", "BGPConfiguration", "ClusterInformation")
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Node:
     labels: dict[str, str]
     addresses: dict[int, str]
     as_number: int
+    has_own_as: bool
     cluster_id: str
     port: int
 
@@ -57,8 +58,14 @@ def matches(selector: str, labels: dict[str, str]) -> bool:
 
 
 def split_port(peer_ip: str) -> tuple[str, int]:
+    """The address as it is spelt, and the port. A leading zero makes that octal; with an 8 or 9 there is no address."""
     found = re.fullmatch(r"\[(.+)\]:(\d+)", peer_ip) or re.fullmatch(r"([\d.]+):(\d+)", peer_ip)
-    return (found[1], int(found[2])) if found else (peer_ip, 0)
+    if not found:
+        return peer_ip, 0
+    try:
+        return found[1], int(found[2], 8 if found[2].startswith("0") else 10)
+    except ValueError:
+        return "", 0
 
 
 class Snapshot:
@@ -73,7 +80,11 @@ class Snapshot:
         self.mesh: bool = default.get("nodeToNodeMeshEnabled", True)
         self.as_number = int(default.get("asNumber", 64512))
         self.port: int = default.get("listenPort", 0)
-        self.peers: list[Json] = [item["spec"] for item in by_kind["BGPPeer"].values()]
+        specs = [item["spec"] for item in by_kind["BGPPeer"].values()]
+        self.peers: list[Json] = [spec for spec in specs if "peerIP" not in spec or split_port(spec["peerIP"])[0]]
+        version = by_kind["ClusterInformation"].get("default", {}).get("spec", {}).get("calicoVersion", "")
+        release = re.match(r"v?3\.(\d+)", version)
+        self._mesh_takes_local_as = release is not None and int(release[1]) >= 32
         self.nodes: dict[str, Node] = {}
         self.ambiguous = False
         for name, item in by_kind["Node"].items():
@@ -84,6 +95,7 @@ class Snapshot:
                 item["metadata"].get("labels", {}),
                 {address.version: str(address) for address in given},
                 int(bgp.get("asNumber", self.as_number)),
+                "asNumber" in bgp,
                 bgp.get("routeReflectorClusterID", ""),
                 settings.get(f"node.{name}", {}).get("listenPort", self.port),
             )
@@ -98,7 +110,7 @@ class Snapshot:
         for phase in (self._forward(local, "global"), self._forward(local, "node"), self._reverse(local)):
             offered: dict[tuple[str, int], Session] = {}
             for session in phase:
-                key = (session.address, session.port)
+                key = (session.address, session.port or 179)
                 self.ambiguous |= key not in chosen and offered.setdefault(key, session) != session
             chosen = offered | chosen
         in_mesh = [node for node in self.nodes.values() if self.mesh and not node.cluster_id]
@@ -129,8 +141,10 @@ class Snapshot:
 
     def _towards(self, local: Node, remote: Node, kind: str) -> Iterator[Session]:
         client = local.cluster_id not in ("", remote.cluster_id) and local.as_number == remote.as_number
+        mistaken = kind == "mesh" and self._mesh_takes_local_as and not remote.has_own_as
+        expected = local.as_number if mistaken else remote.as_number
         for address in remote.addresses.values():
-            yield Session(address, remote.port, kind, remote.as_number, local.as_number, client)
+            yield Session(address, remote.port, kind, expected, local.as_number, client)
 
     def _forward(self, local: Node, kind: str) -> Iterator[Session]:
         for peer in self.peers:
@@ -141,9 +155,9 @@ class Snapshot:
                     yield from self._towards(local, remote, kind)
                 continue
             theirs, ours = int(peer.get("asNumber", 0)), int(peer.get("localASNumber", local.as_number))
-            session = Session(
-                *split_port(peer["peerIP"]), kind, theirs, ours, bool(local.cluster_id) and theirs == ours
-            )
+            address, port = split_port(peer["peerIP"])
+            client = bool(local.cluster_id) and theirs == ours
+            session = Session(str(ipaddress.ip_address(address)), port, kind, theirs, ours, client)
             known = self._recognised(peer)
             yield replace(session, port=known[0].port) if known and not session.port else session
 
