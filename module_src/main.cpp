@@ -62,8 +62,11 @@ class Run {
       Invocation invocation = read_invocation(arguments_path);
       tracing_ = invocation.verbosity >= trace_verbosity;
       const Module& module = chosen_module(invocation.module, program);
-      Json options = read_module_options(module, std::move(invocation.options), journal_);
-      const Deadline deadline(options["timeout"].get<double>());
+      if (module.prepare != nullptr) {
+        module.prepare(invocation.options);
+      }
+      ModuleOptions options = read_module_options(module, std::move(invocation.options), journal_);
+      const Deadline deadline(options.values["timeout"].get<double>());
       watchdog_.watch(deadline);
       Task task(std::move(options), {invocation.check_mode, invocation.diff}, deadline, result_, journal_);
       module.run(task);
@@ -106,11 +109,7 @@ class Run {
       result_.set("trace", journal_.traced());
     }
     result_.set("elapsed", std::round(startup_.elapsed() * 1000) / 1000);
-    Json finished = result_.finish(journal_);
-    if (const std::string endpoint = journal_.endpoint(); !endpoint.empty() && finished.contains("connection")) {
-      finished["connection"]["endpoint"] = endpoint;
-    }
-    print_and_exit(to_text(finished), failure ? EXIT_FAILURE : EXIT_SUCCESS);
+    print_and_exit(to_text(result_.finish(journal_)), failure ? EXIT_FAILURE : EXIT_SUCCESS);
   }
 
   const Deadline startup_{startup_seconds};

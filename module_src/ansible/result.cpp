@@ -33,9 +33,13 @@ void Result::append(const std::string& key, Json value) {
   fields_[key].push_back(std::move(value));
 }
 
-void Result::suppose(Json fields) {
+void Result::suppose(Json fields, const std::string& write) {
   const std::scoped_lock lock(mutex_);
-  supposed_ = std::move(fields);
+  if (fields.empty()) {
+    supposed_.erase(write);
+  } else {
+    supposed_[write] = std::move(fields);
+  }
 }
 
 void Result::fail(const Error& error) {
@@ -48,13 +52,18 @@ void Result::fail(const Error& error) {
 Json Result::finish(const Journal& journal) {
   const std::scoped_lock lock(mutex_);
   Json finished = std::exchange(fields_, Json::object());
-  for (auto field = supposed_.begin(); field != supposed_.end(); ++field) {
-    Json& target = finished[field.key()];
-    if (target.is_array() && field->is_array()) {
-      target.insert(target.end(), field->begin(), field->end());
-    } else {
-      target = *field;
+  for (const auto& [write, fields] : supposed_) {
+    for (auto field = fields.begin(); field != fields.end(); ++field) {
+      Json& target = finished[field.key()];
+      if (target.is_array() && field->is_array()) {
+        target.insert(target.end(), field->begin(), field->end());
+      } else {
+        target = *field;
+      }
     }
+  }
+  if (Json connection = journal.connection(); !connection.is_null()) {
+    finished["connection"] = std::move(connection);
   }
   if (const Strings warnings = journal.warnings(); !warnings.empty()) {
     finished["warnings"] = warnings;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <string>
 
@@ -13,9 +14,9 @@ class Result {
   /// What is set stays in the result when the run fails later.
   void set(const std::string& key, Json value);
   void append(const std::string& key, Json value);
-  /// Fields that hold only if the run ends before the next call: the truth while a write is in doubt.
-  /// Their lists are appended, and their other values replace.
-  void suppose(Json fields);
+  /// Fields that hold only if the run ends before the next call about the same `write`: the truth while that write is
+  /// in doubt. Their lists are appended, and their other values replace. An empty object ends the doubt.
+  void suppose(Json fields, const std::string& write = "");
   void fail(const Error& error);
 
   /// The finished JSON object, with the journal's warnings and without its secrets. The result is spent afterwards.
@@ -24,7 +25,7 @@ class Result {
  private:
   std::mutex mutex_;
   Json fields_ = {{"changed", false}};
-  Json supposed_ = Json::object();
+  std::map<std::string, Json> supposed_;
 };
 
 }  // namespace tortie

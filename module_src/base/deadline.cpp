@@ -9,21 +9,31 @@ namespace tortie {
 Deadline::Deadline(double seconds) : state_(std::make_shared<Shared>()) { state_->seconds = seconds; }
 
 Deadline Deadline::within(double seconds) const {
-  Deadline inner(std::min(seconds, remaining()));
+  Deadline inner(seconds);
   inner.state_->parent = state_;
   return inner;
 }
 
+void Deadline::extend_to(double seconds) const { state_->seconds = std::max(state_->seconds.load(), seconds); }
+
 double Deadline::remaining() const {
+  double left = HUGE_VAL;
   for (const Shared* state = state_.get(); state != nullptr; state = state->parent.get()) {
-    if (state->cancelled) {
-      return 0;
-    }
+    left = std::min(left, state->cancelled ? 0 : state->seconds - state->elapsed());
   }
-  return std::max(0.0, state_->seconds - elapsed());
+  return std::max(0.0, left);
 }
 
-double Deadline::elapsed() const { return std::chrono::duration<double>(Clock::now() - state_->start).count(); }
+double Deadline::elapsed() const { return state_->elapsed(); }
+
+std::optional<double> Deadline::spent_timeout() const {
+  const Shared* outermost = state_.get();
+  while (outermost->parent) {
+    outermost = outermost->parent.get();
+  }
+  const double seconds = outermost->seconds;
+  return outermost->elapsed() >= seconds ? std::optional(seconds) : std::nullopt;
+}
 
 int Deadline::poll_milliseconds() const { return static_cast<int>(std::ceil(std::min(remaining(), 0.05) * 1000)); }
 

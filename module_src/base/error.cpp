@@ -21,12 +21,22 @@ Error Error::too_large(Error error) {
   return error;
 }
 
-Error Error::about(std::string_view subject) const {
-  return {kind_, fmt::format("{}: {}", subject, what()), retry_after_};
+Error Error::out_of_time(Error error) {
+  error.out_of_time_ = true;
+  return error;
 }
 
+Error Error::reworded(const std::string& message) const {
+  Error error(kind_, message, retry_after_);
+  error.too_large_ = too_large_;
+  error.out_of_time_ = out_of_time_;
+  return error;
+}
+
+Error Error::about(std::string_view subject) const { return reworded(fmt::format("{}: {}", subject, what())); }
+
 Error Error::adding(std::string_view sentence) const {
-  return sentence.empty() ? *this : Error(kind_, fmt::format("{} {}", what(), sentence), retry_after_);
+  return sentence.empty() ? *this : reworded(fmt::format("{} {}", what(), sentence));
 }
 
 }  // namespace tortie

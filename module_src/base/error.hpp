@@ -39,7 +39,10 @@ class Error : public std::runtime_error {
 
   /// The same error, marked as one that asking for less would avoid.
   static Error too_large(Error error);
+  /// The same error, marked as the task's own `timeout` running out, through no fault of a server.
+  static Error out_of_time(Error error);
 
+  [[nodiscard]] bool is_out_of_time() const { return out_of_time_; }
   [[nodiscard]] bool is_too_large() const { return too_large_; }
   [[nodiscard]] ErrorKind kind() const { return kind_; }
   /// The seconds that the server asked us to wait, or 0.
@@ -50,9 +53,12 @@ class Error : public std::runtime_error {
   [[nodiscard]] Error adding(std::string_view sentence) const;
 
  private:
+  [[nodiscard]] Error reworded(const std::string& message) const;
+
   ErrorKind kind_;
   double retry_after_;
   bool too_large_ = false;
+  bool out_of_time_ = false;
 };
 
 }  // namespace tortie

@@ -43,9 +43,16 @@ void Journal::doing(std::string activity) {
   activity_ = std::move(activity);
 }
 
-void Journal::answered(const std::string& endpoint) {
+void Journal::learned(const std::string& key, std::string_view value) {
   const std::scoped_lock lock(mutex_);
-  endpoint_ = endpoint;
+  if (connection_.is_object()) {
+    connection_[key] = value;
+  }
+}
+
+void Journal::set_connection(Json known) {
+  const std::scoped_lock lock(mutex_);
+  connection_ = std::move(known);
 }
 
 Strings Journal::warnings() const {
@@ -63,9 +70,9 @@ std::string Journal::activity() const {
   return activity_;
 }
 
-std::string Journal::endpoint() const {
+Json Journal::connection() const {
   const std::scoped_lock lock(mutex_);
-  return endpoint_;
+  return connection_;
 }
 
 std::string Journal::redact(std::string text) const {

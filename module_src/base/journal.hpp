@@ -22,12 +22,18 @@ class Journal {
   /// What the run is blocked on, for the watchdog to report.
   void doing(std::string activity);
   /// The endpoint that answered last.
-  void answered(const std::string& endpoint);
+  void answered(const std::string& endpoint) { learned("endpoint", endpoint); }
+  /// A key of the result's `connection` that only talking to the datastore could tell.
+  void learned(const std::string& key, std::string_view value);
+  /// Starts afresh from what was known before, as when the task turns to another connection.
+  void set_connection(Json known);
 
   [[nodiscard]] Strings warnings() const;
   [[nodiscard]] Json traced() const;
   [[nodiscard]] std::string activity() const;
-  [[nodiscard]] std::string endpoint() const;
+  [[nodiscard]] std::string endpoint() const { return text_at(connection(), {"endpoint"}); }
+  /// Null until there is one.
+  [[nodiscard]] Json connection() const;
   /// `text` with every secret masked.
   [[nodiscard]] std::string redact(std::string text) const;
 
@@ -37,7 +43,7 @@ class Journal {
   Strings secrets_;
   Json trace_ = Json::array();
   std::string activity_;
-  std::string endpoint_;
+  Json connection_;
 };
 
 }  // namespace tortie

@@ -21,6 +21,10 @@ inline constexpr size_t selector_bytes = 64 * kibibyte;
 inline constexpr size_t selector_nesting = 64;
 /// Objects in one list. It stops a server whose pages never end.
 inline constexpr size_t listed_objects = 1'000'000;
+/// The memory that what is kept of one list may take.
+inline constexpr size_t listed_bytes = 160 * mebibyte;
+/// Warning headers of one reply.
+inline constexpr size_t reply_warnings = 20;
 inline constexpr size_t endpoints = 32;
 /// One reply of BIRD's control socket. A session takes a line of about 100 bytes.
 inline constexpr size_t bird_reply_bytes = 8 * mebibyte;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ctime>
 #include <optional>
 #include <string>
 #include <vector>
@@ -45,6 +46,8 @@ struct Connection {
   /// Where the token came from, for messages.
   std::string token_source;
   std::optional<CredentialPlugin> plugin;
+  /// When the credentials that a plugin printed expire, if it said.
+  std::optional<std::time_t> expiry;
   /// Whole Impersonate-* header lines.
   Strings impersonation;
   /// crd.projectcalico.org/v1 or projectcalico.org/v3. Empty to ask the server.

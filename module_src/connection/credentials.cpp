@@ -74,6 +74,17 @@ std::string run_plugin(const CredentialPlugin& plugin, const std::string& name, 
   return std::move(run.output);
 }
 
+/// An RFC 3339 time, without its fraction of a second.
+std::optional<std::time_t> time_in(const std::string& text) {
+  std::tm fields{};
+  const char* rest = strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &fields);
+  std::tm zone{};
+  if (rest == nullptr || strptime(rest + std::strspn(rest, ".0123456789"), "%z", &zone) == nullptr) {
+    return std::nullopt;
+  }
+  return timegm(&fields) - zone.tm_gmtoff;
+}
+
 }  // namespace
 
 Connection with_plugin_credentials(Connection connection, const Deadline& deadline, Journal& journal) {
@@ -94,6 +105,7 @@ Connection with_plugin_credentials(Connection connection, const Deadline& deadli
     throw Error(ErrorKind::auth,
                 name + " printed no ExecCredential with a token or a client certificate. Run it by hand.");
   }
+  connection.expiry = time_in(text_at(status, {"expirationTimestamp"}));
   connection.plugin.reset();
   return connection;
 }

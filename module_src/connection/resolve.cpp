@@ -55,8 +55,14 @@ Settings overridden(Settings settings, const Settings& options) {
 Settings first_source(const Json& given, Journal& journal) {
   Settings options = settings_from_options(given);
   const auto wanted = stated_type(options);
+  const Environment environment = read_environment();
+  // The group belongs to no one source: after a migration, every Calico component is given this variable.
+  const auto with_api_group = [&](Settings settings) {
+    settings.api_group = settings.api_group ? settings.api_group : environment.settings.api_group;
+    return settings;
+  };
   if (const std::string& path = text_at(given, {"calicoctl_config"}); !path.empty()) {
-    return overridden(settings_from_calicoctl_config(path), options);
+    return with_api_group(overridden(settings_from_calicoctl_config(path), options));
   }
   if (!wanted && options.locates_etcd() && options.locates_kubernetes()) {
     throw Error(ErrorKind::invalid_argument,
@@ -64,9 +70,8 @@ Settings first_source(const Json& given, Journal& journal) {
                 "one that Calico uses.");
   }
   if (locates(options, type_of(options))) {
-    return options;
+    return with_api_group(options);
   }
-  const Environment environment = read_environment();
   if (path_exists(default_calicoctl_config)) {
     if (const Settings file = settings_from_calicoctl_config(default_calicoctl_config); names_datastore(file, wanted)) {
       if (!environment.variables.empty()) {

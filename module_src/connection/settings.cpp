@@ -44,7 +44,8 @@ Json with_lower_keys(const Json& value) {
   }
   Json result(value.type());
   for (auto member = value.begin(); member != value.end(); ++member) {
-    (value.is_object() ? result[lower(member.key())] : result.emplace_back()) = with_lower_keys(*member);
+    const std::string key = value.is_object() ? lower(member.key()) : "";
+    (value.is_object() ? result[key] : result.emplace_back()) = key == "extension" ? *member : with_lower_keys(*member);
   }
   return result;
 }

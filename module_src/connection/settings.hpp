@@ -64,7 +64,8 @@ struct Settings {
 /// A scalar from a file as text: a name or a password may look like a number.
 std::string scalar_text(const Json& value);
 
-/// The same tree with its keys in lower case, for files whose keys match in any case.
+/// The same tree with its keys in lower case, for files whose keys match in any case. What is under `extension`
+/// belongs to another program, and stays as it is.
 Json with_lower_keys(const Json& value);
 
 /// Throws when the setting is neither true nor false. Nothing when it is unset.

@@ -32,7 +32,7 @@ std::vector<Spelling> spellings(Settings& s) {
       {&s.password, "", "", "", "PASSWORD"},
       {&s.impersonate_user, "", "", "", "IMPERSONATE_USER"},
       {&s.impersonate_groups, "", "", "", "IMPERSONATE_GROUPS"},
-      {&s.api_group, "", "calicoAPIGroup", "CALICO_API_GROUP", ""},
+      {&s.api_group, "api_group", "calicoAPIGroup", "CALICO_API_GROUP", ""},
       {&s.use_pod_cidr, "", "usePodCIDR", "USE_POD_CIDR", ""},
       {&s.kubernetes_tls.ca, "ca_cert", "k8sCAFile", "K8S_CA_FILE", "SSL_CA_CERT CA_CERT"},
       {&s.kubernetes_tls.certificate, "client_cert", "k8sCertFile", "K8S_CERT_FILE", "CERT_FILE CLIENT_CERT"},
@@ -119,6 +119,9 @@ Settings settings_from_options(const Json& options) {
       *spelling.setting = {option_text(spelling.option, value),
                            {fmt::format("the option {}", spelling.option), ErrorKind::invalid_argument}};
     }
+  }
+  if (settings.api_group.value == "auto") {
+    settings.api_group = {};
   }
   // Falling back to another source would aim a blank variable at whichever cluster this host knows.
   const bool located =

@@ -13,6 +13,21 @@ Strings Datastore::list_texts(const Kind& kind, JsonPath field) {
   return Json(list(kind, "", field_only)).get<Strings>();
 }
 
+Strings Datastore::ipam_blocks() {
+  Strings cidrs;
+  const Listing listing = list_stored(kind_named("IPAMBlock"), "", [&](const Json& block) {
+    cidrs.push_back(text_at(block, {"spec", "cidr"}));
+    return false;
+  });
+  for (const Unreadable& block : listing.unreadable) {
+    cidrs.push_back(text_at(block.spec, {"cidr"}));
+    if (cidrs.back().empty()) {
+      throw block.cause.about(block.ref.label());
+    }
+  }
+  return cidrs;
+}
+
 std::unique_ptr<Datastore> open_datastore(const Connection& connection, const Deadline& deadline, Journal& journal) {
   if (connection.type == DatastoreType::etcdv3) {
     return std::make_unique<EtcdStore>(connection, deadline, journal);

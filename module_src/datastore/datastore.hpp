@@ -21,6 +21,23 @@ struct Stored {
   std::string version;
   /// Differs between an object and a later one of the same name.
   std::string identity;
+  /// Its etcd key, or its name in Kubernetes. A policy's or an IPAM object's doesn't follow from its name.
+  std::string key;
+};
+
+/// An object that is there, but can't be decoded.
+struct Unreadable {
+  Ref ref;
+  Error cause;
+  /// As much of its spec as can be told, such as the CIDR in an IPAM block's key.
+  Json spec;
+};
+
+/// One consistent list, which leaves nothing out in silence.
+struct Listing {
+  std::vector<Stored> objects;
+  /// Whatever the filter would have said of them. They count as in use.
+  std::vector<Unreadable> unreadable;
 };
 
 /// The answer to one conditional write.
@@ -45,14 +62,18 @@ struct Written {
 using ListFilter = std::function<bool(Json& resource)>;
 
 /// Calico's datastore. Reads are retried until the deadline. Only the write loop may repeat a write.
+/// Any number of threads may use one at once.
 class Datastore {
  public:
   virtual ~Datastore() = default;
 
   /// Nothing only when the datastore itself says that there is no such object, or no CRD for its kind.
   virtual std::optional<Stored> get(const Ref& ref) = 0;
-  /// One consistent list of v3 resources, without defaults. An empty namespace means all.
+  /// One consistent list of v3 resources, without defaults. An empty namespace means all. What can't be decoded is left
+  /// out with a warning, as Calico ignores it: so never decide from this that something is unused.
   virtual std::vector<Json> list(const Kind& kind, const std::string& in_namespace, const ListFilter& keep) = 0;
+  /// The same list, with each object as `get` gives it, so that it can be written. That costs more for Nodes.
+  virtual Listing list_stored(const Kind& kind, const std::string& in_namespace, const ListFilter& keep) = 0;
   /// One attempt at a real read. Throws when it fails.
   virtual void probe() = 0;
   /// The certificates in use so far: {role, source, subject, not_before, not_after, days_left}.
@@ -63,6 +84,12 @@ class Datastore {
   /// The resource as it would be stored, from a dry run on the server, which may default, prune or refuse. Retried like
   /// a read. Nothing when the object has changed meanwhile. Throws `not_found` when the kind has no CRD.
   virtual std::optional<Json> rehearse(const Ref& ref, const std::optional<Stored>& current, const Json& resource) = 0;
+  /// The `rejected` that writing `resource` would meet for its size, if any. Stores nothing, and costs no request for
+  /// an object of ordinary size.
+  virtual std::optional<Error> size_refusal(const Ref& /*ref*/, const std::optional<Stored>& /*current*/,
+                                            const Json& /*resource*/) {
+    return std::nullopt;
+  }
 
   virtual Written create(const Ref& ref, const Json& resource) = 0;
   virtual Written replace(const Ref& ref, const Stored& current, const Json& resource) = 0;
@@ -71,8 +98,8 @@ class Datastore {
   std::vector<Json> list_all(const Kind& kind) { return list(kind, "", nullptr); }
   /// One text field of every object of a kind, without keeping the objects.
   Strings list_texts(const Kind& kind, JsonPath field);
-  /// The CIDRs of all IPAM blocks.
-  Strings ipam_blocks() { return list_texts(kind_named("IPAMBlock"), {"spec", "cidr"}); }
+  /// The CIDRs of all IPAM blocks, damaged ones too.
+  Strings ipam_blocks();
 };
 
 /// Connects on first use. Nothing that it does outlasts `deadline`.

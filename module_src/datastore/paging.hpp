@@ -8,7 +8,7 @@
 namespace tortie {
 
 struct Page {
-  std::vector<Json> items;
+  Listing items;
   /// Where the next page starts. Empty after the last.
   std::string next;
   /// The datastore's words, when the snapshot that the earlier pages came from is gone.
@@ -20,6 +20,9 @@ using PageReader = std::function<Page(const std::string& cursor, size_t size)>;
 
 /// All pages of one snapshot, starting again when it expires and with smaller pages when one is too large.
 /// Only what `keep` keeps outlives its page.
-std::vector<Json> read_pages(const PageReader& read, const ListFilter& keep, const Deadline& deadline);
+Listing read_pages(const PageReader& read, const ListFilter& keep, const Deadline& deadline);
+
+/// Just the resources, with a warning for each object that is left out.
+std::vector<Json> readable_resources(Listing listing, Journal& journal);
 
 }  // namespace tortie

@@ -28,8 +28,18 @@ void start_network() {
 
 std::string network_versions() { return curl_version(); }
 
-HttpClient::HttpClient(HttpSettings settings, Deadline deadline, Journal& journal)
-    : settings_(std::move(settings)),
+const TlsIdentity& HttpContext::load_identity() {
+  const std::scoped_lock lock(mutex_);
+  return identity_ ? *identity_ : identity_.emplace(settings.tls);
+}
+
+const TlsIdentity* HttpContext::identity() const {
+  const std::scoped_lock lock(mutex_);
+  return identity_ ? &*identity_ : nullptr;
+}
+
+HttpClient::HttpClient(std::shared_ptr<HttpContext> context, Deadline deadline, Journal& journal)
+    : context_(std::move(context)),
       deadline_(std::move(deadline)),
       journal_(journal),
       pool_(curl_multi_init(), curl_multi_cleanup) {}
@@ -44,15 +54,12 @@ Exchange HttpClient::send(const Url& server, const Request& request) {
 void HttpClient::start(size_t ticket, const Url& server, const Request& request) {
   TlsPeer* peer = nullptr;
   if (server.scheme == "https") {
-    if (!identity_) {
-      identity_.emplace(settings_.tls);
-    }
     peer = &peers_[server.text()];
-    peer->identity = &*identity_;
+    peer->identity = &context_->load_identity();
   }
   journal_.doing("waiting for " + server.text());
-  transfers_.emplace_back(pool_.get(), ticket, server, request, settings_, peer,
-                          deadline_.within(settings_.request_timeout));
+  transfers_.emplace_back(pool_.get(), ticket, server, request, context_->settings, peer,
+                          deadline_.within(context_->settings.request_timeout));
 }
 
 std::optional<Exchange> HttpClient::next(std::optional<double> seconds) {
@@ -89,6 +96,11 @@ std::optional<Exchange> HttpClient::collect() {
 
 Exchange HttpClient::conclude(std::list<Transfer>::iterator transfer, int code) {
   Exchange exchange = transfer->finish(static_cast<CURLcode>(code));
+  if (code == CURLE_OK) {
+    context_->slowest_reply = std::max(context_->slowest_reply.load(), transfer->limit().elapsed());
+  } else if (auto cut_short = code == CURLE_OPERATION_TIMEDOUT ? out_of_time(*transfer) : std::nullopt) {
+    exchange.failure = std::move(cut_short);
+  }
   const Url server = transfer->server();
   Json entry = {{"method", transfer->request().method},
                 {"url", server.text() + transfer->request().path},
@@ -111,13 +123,29 @@ Exchange HttpClient::conclude(std::list<Transfer>::iterator transfer, int code) 
   return exchange;
 }
 
+/// Nothing when the server was silent for so long that it is the better explanation.
+std::optional<Error> HttpClient::out_of_time(const Transfer& transfer) const {
+  const std::optional<double> timeout = deadline_.spent_timeout();
+  const double slowest = context_->slowest_reply;
+  const double waited = transfer.limit().elapsed();
+  if (!timeout || waited > (slowest > 0 ? std::max(1.0, 2 * slowest) : 0.25)) {
+    return std::nullopt;
+  }
+  return Error::out_of_time(
+      {ErrorKind::timeout, fmt::format("the timeout of {:g} s ran out, {:.2f} s into a request to {}. Raise timeout.",
+                                       *timeout, waited, transfer.server().text())});
+}
+
 bool HttpClient::speaks_tls(const Url& server) {
   // Anonymous, and only to see whether a certificate comes back.
-  HttpClient probe({.tls = {.verify = false}, .proxy = settings_.proxy, .request_timeout = 1}, deadline_, journal_);
+  const HttpSettings anonymous{.tls = {.verify = false}, .proxy = context_->settings.proxy, .request_timeout = 1};
+  HttpClient probe(std::make_shared<HttpContext>(anonymous), deadline_, journal_);
   const Url secure{"https", server.host, server.port.empty() ? "80" : server.port, ""};
   probe.send(secure, {.method = "GET", .path = "/version"});
   return probe.server_certificate(secure).has_value();
 }
+
+bool HttpClient::busy() const { return !transfers_.empty(); }
 
 bool HttpClient::abandon() {
   const bool sent = std::ranges::any_of(transfers_, &Transfer::sent);
@@ -137,7 +165,7 @@ std::optional<Certificate> HttpClient::server_certificate(const Url& server) con
 }
 
 Json HttpClient::certificates() const {
-  Json all = identity_ ? identity_->report() : Json::array();
+  Json all = Json::array();
   for (const auto& [endpoint, peer] : peers_) {
     if (peer.certificate) {
       all.push_back(peer.certificate->report("server", endpoint));

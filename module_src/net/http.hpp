@@ -1,8 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <list>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 
 #include "base/deadline.hpp"
@@ -35,6 +37,8 @@ struct Reply {
   std::string content_type;
   std::string location;
   double retry_after = 0;
+  /// The values of its Warning headers.
+  Strings warnings;
 };
 
 /// How one request ended: with a reply of any status, or with a failure.
@@ -55,10 +59,29 @@ struct HttpSettings {
 
 class Transfer;
 
+/// What the clients of one pool have in common.
+class HttpContext {
+ public:
+  explicit HttpContext(HttpSettings given) : settings(std::move(given)) {}
+
+  /// Loaded on first use.
+  const TlsIdentity& load_identity();
+  /// Null until then.
+  [[nodiscard]] const TlsIdentity* identity() const;
+
+  const HttpSettings settings;
+  /// The longest that a reply has taken, in seconds. Zero before the first.
+  std::atomic<double> slowest_reply = 0;
+
+ private:
+  mutable std::mutex mutex_;
+  std::optional<TlsIdentity> identity_;
+};
+
 /// Keeps connections alive, follows no redirect, and ignores the proxy variables. For one thread.
 class HttpClient {
  public:
-  HttpClient(HttpSettings settings, Deadline deadline, Journal& journal);
+  HttpClient(std::shared_ptr<HttpContext> context, Deadline deadline, Journal& journal);
   ~HttpClient();
 
   Exchange send(const Url& server, const Request& request);
@@ -69,23 +92,21 @@ class HttpClient {
   std::optional<Exchange> next(std::optional<double> seconds = std::nullopt);
   /// Drops the requests under way, and says whether a write among them was sent.
   bool abandon();
-  [[nodiscard]] bool busy() const { return !transfers_.empty(); }
+  [[nodiscard]] bool busy() const;
 
-  /// Null until an https server has been tried.
-  [[nodiscard]] const TlsIdentity* identity() const { return identity_ ? &*identity_ : nullptr; }
   [[nodiscard]] std::optional<Certificate> server_certificate(const Url& server) const;
-  /// Ours, the CA's and those of the servers seen.
+  /// Those of the servers seen.
   [[nodiscard]] Json certificates() const;
 
  private:
   std::optional<Exchange> collect();
   Exchange conclude(std::list<Transfer>::iterator transfer, int code);
   bool speaks_tls(const Url& server);
+  [[nodiscard]] std::optional<Error> out_of_time(const Transfer& transfer) const;
 
-  HttpSettings settings_;
+  std::shared_ptr<HttpContext> context_;
   Deadline deadline_;
   Journal& journal_;
-  std::optional<TlsIdentity> identity_;
   // Connections point at these, and transfers at the pool: the order of destruction matters.
   std::map<std::string, TlsPeer> peers_;
   std::shared_ptr<void> pool_;

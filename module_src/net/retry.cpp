@@ -48,6 +48,9 @@ void Retry::give_up(const Error& error) const {
 }
 
 void Retry::throw_last() const {
+  if (last_->is_out_of_time()) {
+    throw Error(*last_);
+  }
   throw last_->adding(fmt::format("({} attempt{} in {:.1f} s)", failures_, failures_ == 1 ? "" : "s",
                                   deadline_.elapsed() - first_start_));
 }

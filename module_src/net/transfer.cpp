@@ -51,6 +51,8 @@ Transfer::Transfer(CURLM* pool, size_t ticket, Url server, Request request, cons
   set(CURLOPT_SOCKOPTDATA, this);
   set(CURLOPT_WRITEFUNCTION, on_body);
   set(CURLOPT_WRITEDATA, this);
+  set(CURLOPT_HEADERFUNCTION, on_header);
+  set(CURLOPT_HEADERDATA, this);
   set_route(settings);
   if (peer_ != nullptr) {
     set_tls(settings.tls);
@@ -148,6 +150,20 @@ size_t Transfer::on_body(char* data, size_t size, size_t count, void* self) noex
   return 0;
 }
 
+size_t Transfer::on_header(char* data, size_t size, size_t count, void* self) noexcept {
+  Strings& warnings = static_cast<Transfer*>(self)->warnings_;
+  constexpr std::string_view name = "warning:";
+  const std::string_view line(data, size * count);
+  try {
+    if (warnings.size() < limits::reply_warnings && lower(line.substr(0, name.size())) == name) {
+      warnings.emplace_back(trim(line.substr(name.size())));
+    }
+  } catch (const std::bad_alloc&) {
+    return 0;
+  }
+  return line.size();
+}
+
 size_t Transfer::on_upload(char* buffer, size_t size, size_t count, void* self) noexcept {
   auto& transfer = *static_cast<Transfer*>(self);
   const size_t copied = transfer.request_.body.copy(buffer, size * count, transfer.uploaded_);
@@ -182,7 +198,8 @@ Exchange Transfer::finish(CURLcode code) {
       .body = std::move(body_),
       .content_type = text_info_of(handle_.get(), CURLINFO_CONTENT_TYPE),
       .location = text_info_of(handle_.get(), CURLINFO_REDIRECT_URL),
-      .retry_after = std::max(0.0, static_cast<double>(info_of<curl_off_t>(handle_.get(), CURLINFO_RETRY_AFTER)))};
+      .retry_after = std::max(0.0, static_cast<double>(info_of<curl_off_t>(handle_.get(), CURLINFO_RETRY_AFTER))),
+      .warnings = std::move(warnings_)};
   return exchange;
 }
 

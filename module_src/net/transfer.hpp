@@ -40,6 +40,7 @@ class Transfer {
   [[nodiscard]] std::optional<Error> explain_tls(CURLcode code) const;
 
   static size_t on_body(char* data, size_t size, size_t count, void* self) noexcept;
+  static size_t on_header(char* data, size_t size, size_t count, void* self) noexcept;
   static size_t on_upload(char* buffer, size_t size, size_t count, void* self) noexcept;
   static int on_rewind(void* self, curl_off_t offset, int origin) noexcept;
   static int on_socket(void* self, curl_socket_t socket, curlsocktype purpose) noexcept;
@@ -58,6 +59,7 @@ class Transfer {
   std::string expected_host_;
 
   std::string body_;
+  Strings warnings_;
   size_t uploaded_ = 0;
   bool too_large_ = false;
   bool dialled_ = false;

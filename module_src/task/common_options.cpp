@@ -7,8 +7,6 @@
 namespace tortie {
 namespace {
 
-constexpr double longest_timeout = 7 * 24 * 60 * 60;
-
 Option timeout_option() {
   return {.name = "timeout",
           .type = Type::number,
@@ -29,6 +27,12 @@ std::vector<Option> connection_options() {
       {.name = "context", .description = "The kubeconfig's context, in place of its current one."},
       {.name = "host", .description = "The URL of the Kubernetes API server."},
       {.name = "api_key", .description = "A bearer token for the Kubernetes API server.", .secret = true},
+      {.name = "api_group",
+       .description = "Which of Calico's CRDs to use in Kubernetes. With auto, those that calicoctl's configuration or "
+                      "CALICO_API_GROUP names, or else the ones that are live.",
+       .fallback = R"("auto")",
+       .choices = {"auto", "crd.projectcalico.org/v1", "projectcalico.org/v3"},
+       .version_added = "1.1.0"},
       {.name = "etcd_endpoints",
        .type = Type::list,
        .description = "The URLs of etcd's members, as a list or comma-separated."},
@@ -73,7 +77,7 @@ Option connection_dict_option() {
 }
 
 /// Fills in, from the dict, each connection option that the task does not give itself.
-/// `given` names those with a default that it does give.
+/// `given` names those that it does give.
 void spread_connection(const Json& given, Json& checked, Journal& journal) {
   Json inner;
   try {
@@ -109,24 +113,27 @@ std::vector<Returned> all_returns(const Module& module) {
       {"error_kind", "str", "The class of the failure, for a playbook to branch on.", "failure"},
   };
   if (module.reach == Reach::datastore) {
-    returns.push_back(
-        {"connection", "dict", "The datastore_type, the endpoint and the source of the settings.", "once it is known"});
+    returns.push_back({"connection", "dict",
+                       "The datastore_type, the endpoint and the source of the settings. In Kubernetes also the "
+                       "api_group, when it was given or the task used a CRD.",
+                       "once it is known"});
     returns.push_back({"trace", "list", "Each request's method, url, status or error, and seconds.", "with -vvvv"});
   }
   returns.insert(returns.end(), module.returns.begin(), module.returns.end());
   return returns;
 }
 
-Json read_module_options(const Module& module, Json given, Journal& journal) {
-  Json times = Json::object();
-  for (const char* name : {"timeout", "request_timeout"}) {
-    if (!dig(given, {name}).is_null()) {
-      times[name] = true;
+ModuleOptions read_module_options(const Module& module, Json given, Journal& journal) {
+  Json stated = Json::object();
+  for (const Option& option : connection_options()) {
+    if (!dig(given, {option.name}).is_null()) {
+      stated[std::string(option.name)] = true;
     }
   }
   Json checked = read_options(all_options(module), std::move(given), journal);
+  const bool has_timeout = stated.contains("timeout") || !dig(checked, {"connection", "timeout"}).is_null();
   if (dig(checked, {"connection"}).is_object()) {
-    spread_connection(times, checked, journal);
+    spread_connection(stated, checked, journal);
   }
   for (const char* name : {"timeout", "request_timeout"}) {
     if (const Json& seconds = dig(checked, {name});
@@ -139,7 +146,11 @@ Json read_module_options(const Module& module, Json given, Journal& journal) {
     throw Error(ErrorKind::invalid_argument,
                 fmt::format("kubeconfig must be a path, a list of paths or a dict, not {}.", type_word(kubeconfig)));
   }
-  return checked;
+  return {std::move(checked), has_timeout};
+}
+
+Json read_connection_options(Json given, Journal& journal) {
+  return read_module_options({}, std::move(given), journal).values;
 }
 
 }  // namespace tortie

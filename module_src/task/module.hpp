@@ -27,6 +27,8 @@ struct Module {
   bool writes = false;
   std::vector<Option> options;
   std::vector<Returned> returns;
+  /// May rewrite the task's arguments, which are not yet checked, before `timeout` is read from them.
+  void (*prepare)(Json& arguments) = nullptr;
   void (*run)(Task& task) = nullptr;
 };
 

@@ -1,15 +1,18 @@
 #include "task/task.hpp"
 
+#include <algorithm>
+
 #include "connection/resolve.hpp"
 
 namespace tortie {
 
-Task::Task(Json options, Mode run_mode, Deadline run_deadline, Result& run_result, Journal& run_journal)
+Task::Task(ModuleOptions options, Mode run_mode, Deadline run_deadline, Result& run_result, Journal& run_journal)
     : mode(run_mode),
       deadline(std::move(run_deadline)),
       result(run_result),
       journal(run_journal),
-      options_(std::move(options)) {}
+      options_(std::move(options.values)),
+      has_timeout_(options.has_timeout) {}
 
 const Connection& Task::connection() {
   if (!connection_) {
@@ -17,9 +20,11 @@ const Connection& Task::connection() {
     connection_ = resolve_connection(options_, journal);
     const std::string endpoint =
         connection_->endpoints.empty() ? connection_->discovery_domain : connection_->endpoints.front().text();
-    result.set(
-        "connection",
+    journal.set_connection(
         {{"datastore_type", name_of(connection_->type)}, {"endpoint", endpoint}, {"source", connection_->source}});
+    if (!connection_->api_group.empty()) {
+      journal.learned("api_group", connection_->api_group);
+    }
   }
   return *connection_;
 }
@@ -33,6 +38,50 @@ Datastore& Task::store() {
     store_ = open_datastore(connection(), deadline, journal);
   }
   return *store_;
+}
+
+Json Task::checked_connection(Json options) const {
+  if (!options.is_object() && !options.is_null()) {
+    throw Error(ErrorKind::invalid_argument,
+                "the connection must be a dict, not " + std::string(type_word(options)) + ".");
+  }
+  if (dig(options, {"request_timeout"}).is_null()) {
+    options["request_timeout"] = option("request_timeout");
+  }
+  Json checked = read_connection_options(std::move(options), journal);
+  checked.erase("timeout");
+  return checked;
+}
+
+void Task::use_connection(Json options) {
+  options_.update(checked_connection(std::move(options)));
+  store_.reset();
+  connection_.reset();
+  journal.set_connection(nullptr);
+}
+
+Connection Task::resolve(Json options) const {
+  journal.doing("reading the credentials");
+  return resolve_connection(checked_connection(std::move(options)), journal);
+}
+
+std::optional<Error> Task::probe(const Connection& candidate, double seconds) const {
+  // What the candidate answers says nothing about the connection in use.
+  Json in_use = journal.connection();
+  std::optional<Error> failure;
+  try {
+    open_datastore(candidate, deadline.within(seconds), journal)->probe();
+  } catch (const Error& error) {
+    failure = error;
+  }
+  journal.set_connection(std::move(in_use));
+  return failure;
+}
+
+void Task::allow(double seconds) const {
+  if (!has_timeout_) {
+    deadline.extend_to(std::min(seconds, longest_timeout));
+  }
 }
 
 }  // namespace tortie

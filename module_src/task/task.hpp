@@ -5,6 +5,7 @@
 
 #include "ansible/result.hpp"
 #include "datastore/datastore.hpp"
+#include "task/common_options.hpp"
 
 namespace tortie {
 
@@ -16,7 +17,7 @@ class Task {
     bool diff = false;
   };
 
-  Task(Json options, Mode run_mode, Deadline run_deadline, Result& run_result, Journal& run_journal);
+  Task(ModuleOptions options, Mode run_mode, Deadline run_deadline, Result& run_result, Journal& run_journal);
 
   /// A declared option, coerced to its type. Null when it is unset and has no default.
   [[nodiscard]] const Json& option(std::string_view name) const { return dig(options_, {name}); }
@@ -31,13 +32,27 @@ class Task {
   /// The datastore under the task's deadline. For a shorter one, call open_datastore.
   Datastore& store();
 
+  /// Replaces all of the task's connection options, checked as its own were, and closes the store. `timeout` stays,
+  /// and so does `request_timeout` unless it is given.
+  void use_connection(Json options);
+  /// What those options would connect to. Reads files, connects to nothing, and adopts nothing.
+  [[nodiscard]] Connection resolve(Json options) const;
+  /// One attempt at a real read through `candidate`, within `seconds`. Nothing when it succeeds.
+  [[nodiscard]] std::optional<Error> probe(const Connection& candidate, double seconds) const;
+
+  /// Lets the whole run last `seconds`, if that is longer than it may now and the user gave no `timeout`.
+  void allow(double seconds) const;
+
   const Mode mode;
   const Deadline deadline;
   Result& result;
   Journal& journal;
 
  private:
+  [[nodiscard]] Json checked_connection(Json options) const;
+
   Json options_;
+  bool has_timeout_;
   std::optional<Connection> connection_;
   std::unique_ptr<Datastore> store_;
 };

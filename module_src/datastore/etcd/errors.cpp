@@ -15,7 +15,7 @@ constexpr int64_t unauthenticated = 16;
 
 }  // namespace
 
-EtcdRefusal::EtcdRefusal(const Reply& reply) : reply_(reply) {
+EtcdRefusal::EtcdRefusal(const Request& request, const Reply& reply) : request_(request), reply_(reply) {
   const Json body = parse_annotation(reply.body).value_or(Json());
   if (const Json& code = dig(body, {"code"}); code.is_number_integer()) {
     code_ = code.get<int64_t>();
@@ -25,10 +25,28 @@ EtcdRefusal::EtcdRefusal(const Reply& reply) : reply_(reply) {
   }
 }
 
+EtcdRefusal::Reason EtcdRefusal::reason() const {
+  if (says("authentication is not enabled")) {
+    return Reason::authentication_off;
+  }
+  if (says("revision of auth store")) {
+    return Reason::stale_token;
+  }
+  if (says("has been compacted") || says("is a future revision")) {
+    return Reason::snapshot_gone;
+  }
+  // gRPC has the same words for a reply that is too large, but a write's reply is small.
+  if (says("request is too large") || (request_.writes && says("message larger than max"))) {
+    return Reason::request_too_large;
+  }
+  return Reason::other;
+}
+
 bool EtcdRefusal::is_unrouted() const { return reply_.status == 404 && !says("etcdserver"); }
 
 bool EtcdRefusal::is_certain() const {
-  return (reply_.status < 500 && reply_.status != 408) || says("etcdserver: no leader");
+  return (reply_.status < 500 && reply_.status != 408) || says("etcdserver: no leader") ||
+         says("not supported for learner");
 }
 
 Error EtcdRefusal::error(const Url& member, const std::optional<Certificate>& certificate) const {
@@ -60,6 +78,14 @@ Error EtcdRefusal::error(const Url& member, const std::optional<Certificate>& ce
     return explained(ErrorKind::forbidden,
                      "Set etcd_username and etcd_password to a user with readwrite on the prefix /calico/. "
                      "The JSON gateway takes no user from a certificate's CN, and etcd 3.2's takes none at all.");
+  }
+  if (reason() == Reason::request_too_large) {
+    return explained(
+        ErrorKind::rejected,
+        "The object is larger than etcd's limit, --max-request-bytes, which is 1.5 MiB by default. Split it.");
+  }
+  if (says("not supported for learner")) {
+    return explained(ErrorKind::unavailable, "This member is a learner. Promote it, or list a voting member too.");
   }
   if (says("received message larger than max")) {
     return Error::too_large(

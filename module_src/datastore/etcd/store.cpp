@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/encoding.hpp"
+#include "base/limits.hpp"
 #include "datastore/ipam_mapping.hpp"
 #include "datastore/policy_names.hpp"
 #include "datastore/string_maps.hpp"
@@ -58,25 +59,55 @@ void restore_etcd_policy_name(const Kind& kind, Json& resource) {
   restore_policy_name(kind, resource, text_at(recorded, {"name"}));
 }
 
-Json decode_resource(const Kind& kind, const Json& pair) {
-  Json resource = parse_annotation(bytes_at(pair, "value")).value_or(Json());
+Error undecodable(const Kind& kind, const std::string& key) {
+  return {ErrorKind::protocol, fmt::format("the value of the etcd key {} cannot be decoded as a {}, so Calico "
+                                           "ignores it. Repair or delete it with etcdctl.",
+                                           quote(key), kind.name)};
+}
+
+bool is_whole_resource(const Json& resource) {
   const Json& spec = dig(resource, {"spec"});
-  if (text_at(resource, {"metadata", "name"}).empty() || !(spec.is_object() || spec.is_null()) ||
-      !is_string_map(dig(resource, {"metadata", "labels"})) ||
-      !is_string_map(dig(resource, {"metadata", "annotations"}))) {
-    throw Error(ErrorKind::protocol, fmt::format("the value of the etcd key {} cannot be decoded as a {}, so Calico "
-                                                 "ignores it. Repair or delete it with etcdctl.",
-                                                 quote(bytes_at(pair, "key")), kind.name));
-  }
+  return !text_at(resource, {"metadata", "name"}).empty() && (spec.is_object() || spec.is_null()) &&
+         is_string_map(dig(resource, {"metadata", "labels"})) &&
+         is_string_map(dig(resource, {"metadata", "annotations"}));
+}
+
+/// Adds one of a range's key-value pairs to `listing`, unless it is another kind's.
+void decode_pair(const Kind& kind, const Json& pair, Listing& listing) {
+  Stored stored{.resource = parse_annotation(bytes_at(pair, "value")).value_or(Json()),
+                .version = text_at(pair, {"mod_revision"}),
+                .identity = text_at(pair, {"create_revision"}),
+                .key = bytes_at(pair, "key")};
   // Comparing with an empty revision would be comparing with 0.
-  if (text_at(pair, {"mod_revision"}).empty()) {
+  if (stored.version.empty()) {
     throw Error(ErrorKind::protocol, "etcd's reply has a key without a revision. Check any proxy in front of it.");
   }
-  resource["kind"] = kind.name;
-  resource["apiVersion"] = calico_api_version;
-  resource["metadata"]["resourceVersion"] = text_at(pair, {"mod_revision"});
-  restore_etcd_policy_name(kind, resource);
-  return resource;
+  Json& resource = stored.resource;
+  if (!ipam_key_prefix(kind).empty()) {
+    const bool is_object = resource.is_object();
+    auto named = ipam_resource_from_etcd(kind, stored.key, std::move(resource));
+    if (!named) {
+      return;
+    }
+    resource = std::move(*named);
+    if (!is_object) {
+      listing.unreadable.push_back(
+          {{&kind, text_at(resource, {"metadata", "name"})}, undecodable(kind, stored.key), resource["spec"]});
+      return;
+    }
+  } else if (is_whole_resource(resource)) {
+    resource["kind"] = kind.name;
+    resource["apiVersion"] = calico_api_version;
+    restore_etcd_policy_name(kind, resource);
+  } else {
+    const Strings parts = split(stored.key, '/');
+    const auto part = [&](size_t back) { return parts.size() < back ? "" : parts[parts.size() - back]; };
+    listing.unreadable.push_back(
+        {{&kind, part(1), kind.namespaced ? part(2) : ""}, undecodable(kind, stored.key), dig(resource, {"spec"})});
+    return;
+  }
+  resource["metadata"]["resourceVersion"] = stored.version;
+  listing.objects.push_back(std::move(stored));
 }
 
 /// Calico refuses to update an object that lacks a UID or a creation time.
@@ -106,27 +137,37 @@ Json EtcdStore::range(const Json& request) {
   return std::move(answer.body);
 }
 
-std::optional<Stored> EtcdStore::get(const Ref& ref) {
-  // IPAM's keys can't be worked out from a name.
-  if (!ipam_key_prefix(*ref.kind).empty()) {
-    auto named = list_ipam(*ref.kind, [&](const Json& each) {
-      return text_at(each, {"metadata", "name"}) == ref.name;
-    });
-    return named.empty() ? std::nullopt : std::optional(Stored{std::move(named.front())});
-  }
-  const Json request = {{"key", to_base64(key_of(ref))}};
+std::optional<Stored> EtcdStore::get_key(const Kind& kind, const std::string& key) {
+  const Json request = {{"key", to_base64(key)}};
   const Json reply = retrying(deadline_, [&] { return range(request); });
-  const Json& pairs = dig(reply, {"kvs"});
-  if (pairs.empty()) {
-    return std::nullopt;
+  Listing found;
+  for (const Json& pair : dig(reply, {"kvs"})) {
+    decode_pair(kind, pair, found);
   }
-  const Json& pair = pairs.front();
-  return Stored{.resource = decode_resource(*ref.kind, pair),
-                .version = text_at(pair, {"mod_revision"}),
-                .identity = text_at(pair, {"create_revision"})};
+  if (!found.unreadable.empty()) {
+    throw Error(found.unreadable.front().cause);
+  }
+  return found.objects.empty() ? std::nullopt : std::optional(std::move(found.objects.front()));
 }
 
-std::vector<Json> EtcdStore::scan(const std::string& prefix, const Decoder& decode, const ListFilter& keep) {
+std::optional<Stored> EtcdStore::get(const Ref& ref) {
+  if (ipam_key_prefix(*ref.kind).empty()) {
+    return get_key(*ref.kind, key_of(ref));
+  }
+  // IPAM's keys can't be worked out from a name.
+  Listing named = list_stored(*ref.kind, "", [&](const Json& each) {
+    return text_at(each, {"metadata", "name"}) == ref.name;
+  });
+  for (const Unreadable& each : named.unreadable) {
+    if (each.ref.name == ref.name) {
+      throw Error(each.cause);
+    }
+  }
+  return named.objects.empty() ? std::nullopt : std::optional(std::move(named.objects.front()));
+}
+
+Listing EtcdStore::list_stored(const Kind& kind, const std::string& in_namespace, const ListFilter& keep) {
+  const std::string prefix = ipam_key_prefix(kind).empty() ? key_prefix(kind, in_namespace) : ipam_key_prefix(kind);
   std::string end = prefix;
   ++end.back();
   Json request = {{"range_end", to_base64(end)}};
@@ -138,20 +179,17 @@ std::vector<Json> EtcdStore::scan(const std::string& prefix, const Decoder& deco
     request["limit"] = size;
     const EtcdGateway::Answer answer = gateway_.read("/kv/range", request);
     if (answer.failure) {
-      const std::string problem = answer.failure->what();
-      if (!contains(problem, "has been compacted") && !contains(problem, "is a future revision")) {
+      if (answer.reason != EtcdRefusal::Reason::snapshot_gone) {
         throw Error(*answer.failure);
       }
-      return {.expired = problem};
+      return {.expired = answer.failure->what()};
     }
     // Later pages come from the first one's snapshot.
     request.emplace("revision", dig(answer.body, {"header", "revision"}));
     Page page;
     const Json& pairs = dig(answer.body, {"kvs"});
     for (const Json& pair : pairs) {
-      if (auto item = decode(pair)) {
-        page.items.push_back(std::move(*item));
-      }
+      decode_pair(kind, pair, page.items);
     }
     if (dig(answer.body, {"more"}) == true && !pairs.empty()) {
       page.next = bytes_at(pairs.back(), "key") + '\0';
@@ -164,37 +202,41 @@ std::vector<Json> EtcdStore::scan(const std::string& prefix, const Decoder& deco
 }
 
 std::vector<Json> EtcdStore::list(const Kind& kind, const std::string& in_namespace, const ListFilter& keep) {
-  if (!ipam_key_prefix(kind).empty()) {
-    return list_ipam(kind, keep);
-  }
-  const auto decode = [&](const Json& pair) -> std::optional<Json> {
-    try {
-      return decode_resource(kind, pair);
-    } catch (const Error& error) {
-      journal_.warn(error.about(fmt::format("A {} is left out", kind.name)).what());
-      return std::nullopt;
-    }
-  };
-  return scan(key_prefix(kind, in_namespace), decode, keep);
-}
-
-std::vector<Json> EtcdStore::list_ipam(const Kind& kind, const ListFilter& keep) {
-  const auto decode = [&](const Json& pair) {
-    auto resource = ipam_resource_from_etcd(kind, bytes_at(pair, "key"),
-                                            parse_annotation(bytes_at(pair, "value")).value_or(Json()));
-    if (resource) {
-      (*resource)["metadata"]["resourceVersion"] = text_at(pair, {"mod_revision"});
-    }
-    return resource;
-  };
-  return scan(ipam_key_prefix(kind), decode, keep);
+  return readable_resources(list_stored(kind, in_namespace, keep), journal_);
 }
 
 void EtcdStore::probe() { range({{"key", to_base64(key_of({&kind_named("ClusterInformation"), "default"}))}}); }
 
-/// Stores `resource`, or deletes without one, if the key is still at `revision`. Revision 0 is an absent key.
-Written EtcdStore::commit(const Ref& ref, const std::string& revision, std::optional<Json> resource) {
+/// The limit is the server's own setting, so the server is asked: with a transaction of the same size, whose condition
+/// can't hold.
+std::optional<Error> EtcdStore::size_refusal(const Ref& ref, const std::optional<Stored>& /*current*/,
+                                             const Json& resource) {
+  constexpr size_t ordinary_bytes = 64 * limits::kibibyte;
+  const std::string value = to_text(ready_to_store(resource));
+  if (value.size() <= ordinary_bytes) {
+    return std::nullopt;
+  }
   const std::string key = to_base64(key_of(ref));
+  const Json never = {{"key", key}, {"target", "VERSION"}, {"result", "LESS"}, {"version", "0"}};
+  // In a put, the value would count against the quota, and could raise its alarm.
+  const Json ballast = {{"key", key}, {"target", "VALUE"}, {"result", "EQUAL"}, {"value", to_base64(value)}};
+  const Json put = {{"request_put", {{"key", key}}}};
+  const Json trial = {{"compare", Json::array({never, ballast})}, {"success", Json::array({put})}};
+  return retrying(deadline_, [&]() -> std::optional<Error> {
+    const EtcdGateway::Answer answer = gateway_.transact(trial, EtcdGateway::Copies::harmless);
+    if (answer.reason == EtcdRefusal::Reason::request_too_large) {
+      return answer.failure;
+    }
+    if (answer.failure && is_transient(answer.failure->kind())) {
+      throw Error(*answer.failure);
+    }
+    return std::nullopt;
+  });
+}
+
+/// Stores `resource`, or deletes without one, if the key is still at `revision`. Revision 0 is an absent key.
+Written EtcdStore::commit(const std::string& plain_key, const std::string& revision, std::optional<Json> resource) {
+  const std::string key = to_base64(plain_key);
   Json operation;
   if (resource) {
     operation["request_put"] = {{"key", key}, {"value", to_base64(to_text(*resource))}};
@@ -202,8 +244,10 @@ Written EtcdStore::commit(const Ref& ref, const std::string& revision, std::opti
     operation["request_delete_range"] = {{"key", key}};
   }
   const Json unchanged = {{"key", key}, {"target", "MOD"}, {"result", "EQUAL"}, {"mod_revision", revision}};
+  // A revision never returns, but absence does: a late copy of a create would undo a later delete.
+  const auto copies = revision == "0" ? EtcdGateway::Copies::harmful : EtcdGateway::Copies::harmless;
   const EtcdGateway::Answer answer =
-      gateway_.transact({{"compare", Json::array({unchanged})}, {"success", Json::array({operation})}});
+      gateway_.transact({{"compare", Json::array({unchanged})}, {"success", Json::array({operation})}}, copies);
   if (dig(answer.body, {"succeeded"}) == true) {
     if (resource) {
       (*resource)["metadata"]["resourceVersion"] = dig(answer.body, {"header", "revision"});
@@ -219,12 +263,16 @@ Written EtcdStore::commit(const Ref& ref, const std::string& revision, std::opti
   return {answer.failure ? Written::Status::refused : Written::Status::conflict, std::nullopt, answer.failure};
 }
 
-Written EtcdStore::create(const Ref& ref, const Json& resource) { return commit(ref, "0", ready_to_store(resource)); }
-
-Written EtcdStore::replace(const Ref& ref, const Stored& current, const Json& resource) {
-  return commit(ref, current.version, ready_to_store(resource));
+Written EtcdStore::create(const Ref& ref, const Json& resource) {
+  return commit(key_of(ref), "0", ready_to_store(resource));
 }
 
-Written EtcdStore::remove(const Ref& ref, const Stored& current) { return commit(ref, current.version, std::nullopt); }
+Written EtcdStore::replace(const Ref& /*ref*/, const Stored& current, const Json& resource) {
+  return commit(current.key, current.version, ready_to_store(resource));
+}
+
+Written EtcdStore::remove(const Ref& /*ref*/, const Stored& current) {
+  return commit(current.key, current.version, std::nullopt);
+}
 
 }  // namespace tortie

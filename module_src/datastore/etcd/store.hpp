@@ -13,6 +13,7 @@ class EtcdStore final : public Datastore {
 
   std::optional<Stored> get(const Ref& ref) override;
   std::vector<Json> list(const Kind& kind, const std::string& in_namespace, const ListFilter& keep) override;
+  Listing list_stored(const Kind& kind, const std::string& in_namespace, const ListFilter& keep) override;
   void probe() override;
   [[nodiscard]] Json certificates() const override { return gateway_.certificates(); }
 
@@ -24,18 +25,16 @@ class EtcdStore final : public Datastore {
                                const Json& resource) override {
     return resource;
   }
+  std::optional<Error> size_refusal(const Ref& ref, const std::optional<Stored>& current,
+                                    const Json& resource) override;
   Written create(const Ref& ref, const Json& resource) override;
   Written replace(const Ref& ref, const Stored& current, const Json& resource) override;
   Written remove(const Ref& ref, const Stored& current) override;
 
  private:
-  /// Turns one of a range's key-value pairs into an item, or into nothing.
-  using Decoder = std::function<std::optional<Json>(const Json& pair)>;
-
   Json range(const Json& request);
-  std::vector<Json> scan(const std::string& prefix, const Decoder& decode, const ListFilter& keep);
-  std::vector<Json> list_ipam(const Kind& kind, const ListFilter& keep);
-  Written commit(const Ref& ref, const std::string& revision, std::optional<Json> resource);
+  std::optional<Stored> get_key(const Kind& kind, const std::string& key);
+  Written commit(const std::string& plain_key, const std::string& revision, std::optional<Json> resource);
 
   EtcdGateway gateway_;
   Deadline deadline_;

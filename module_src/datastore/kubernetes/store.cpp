@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/limits.hpp"
 #include "datastore/ipam_mapping.hpp"
 #include "datastore/kubernetes/protobuf.hpp"
 #include "net/retry.hpp"
@@ -10,6 +11,22 @@ namespace tortie {
 namespace {
 
 bool is_node(const Kind& kind) { return kind.name == "Node"; }
+
+/// Left out of a write, managedFields stays as it is stored.
+bool matters_in_write(size_t depth, std::string_view key) { return depth != 2 || key != "managedFields"; }
+bool matters_in_write_list(size_t depth, std::string_view key) { return depth < 3 || matters_in_write(depth - 2, key); }
+
+/// The object under the name that it is stored by.
+Ref as_stored(Ref ref, const Stored& current) {
+  ref.name = current.key;
+  return ref;
+}
+
+Error kubernetes_owns_nodes() {
+  return {ErrorKind::unsupported,
+          "with the Kubernetes datastore a Calico Node is the Kubernetes Node itself, so it is neither created nor "
+          "deleted here. Use kubectl."};
+}
 
 /// One path segment. Encoding leaves dots alone, and a segment of dots would climb the path.
 std::string path_segment(const std::string& name) {
@@ -31,51 +48,8 @@ KubernetesStore::KubernetesStore(const Connection& connection, const Deadline& d
     : api_(connection, deadline, journal),
       deadline_(deadline),
       journal_(journal),
-      tunnel_(connection.use_pod_cidr ? TunnelAddress::pod_cidr : TunnelAddress::annotation) {
-  if (!connection.api_group.empty()) {
-    group_ = connection.api_group == calico_api_version ? CrdGroup::native : CrdGroup::v1;
-  }
-}
-
-/// Calico's rule: the native group only when the v1 group is absent. Both at once mean the aggregated API server.
-void KubernetesStore::discover() {
-  if (discovered_) {
-    return;
-  }
-  const Exchange exchange = api_.send({.method = "GET", .path = "/apis"});
-  if (exchange.failure) {
-    throw Error(*exchange.failure);
-  }
-  // An identity that may not see the groups may still read Calico's.
-  if (exchange.reply.status == 403 && !KubernetesApi::status_in(exchange.reply).is_null()) {
-    return;
-  }
-  if (exchange.reply.status != 200) {
-    throw exchange.reply.status == 404 ? unexpected_reply(api_.server(), exchange.reply, "", "a Kubernetes API server")
-                                       : api_.refusal(exchange.reply);
-  }
-  const Json listing = api_.object_in(exchange.reply);
-  if (text_at(listing, {"kind"}) != "APIGroupList") {
-    throw unexpected_reply(api_.server(), exchange.reply, "no list of API groups", "a Kubernetes API server");
-  }
-  bool has_v1 = false;
-  bool has_native = false;
-  for (const Json& each : dig(listing, {"groups"})) {
-    has_v1 = has_v1 || text_at(each, {"name"}) == "crd.projectcalico.org";
-    has_native = has_native || text_at(each, {"name"}) == "projectcalico.org";
-  }
-  if (!group_ && (has_v1 || has_native)) {
-    group_ = has_v1 ? CrdGroup::v1 : CrdGroup::native;
-  }
-  discovered_ = true;
-}
-
-CrdGroup KubernetesStore::group() {
-  if (!group_) {
-    discover();
-  }
-  return group_.value_or(CrdGroup::v1);
-}
+      tunnel_(connection.use_pod_cidr ? TunnelAddress::pod_cidr : TunnelAddress::annotation),
+      groups_(api_, connection.api_group, journal) {}
 
 std::string KubernetesStore::collection(const Kind& kind, const std::string& in_namespace) {
   if (is_node(kind)) {
@@ -83,8 +57,9 @@ std::string KubernetesStore::collection(const Kind& kind, const std::string& in_
   }
   const std::string scope =
       kind.namespaced && !in_namespace.empty() ? "namespaces/" + path_segment(in_namespace) + "/" : "";
-  return fmt::format("/apis/{}/{}{}", api_version_of(group()), scope,
-                     group() == CrdGroup::v1 ? v1_plural(kind) : kind.plural);
+  const CrdGroup group = groups_.group();
+  return fmt::format("/apis/{}/{}{}", api_version_of(group), scope,
+                     group == CrdGroup::v1 ? v1_plural(kind) : kind.plural);
 }
 
 std::string KubernetesStore::path_of(const Ref& ref) {
@@ -101,7 +76,7 @@ KubernetesStore::Missing KubernetesStore::missing(const Kind& kind, const Reply&
   if (is_node(kind) || (status.is_null() && trim(reply.body) != "404 page not found")) {
     throw unexpected_reply(api_.server(), reply, text_at(status, {"message"}), "a Kubernetes API server");
   }
-  discover();
+  groups_.discover();
   return Missing::crd;
 }
 
@@ -114,8 +89,7 @@ Reply KubernetesStore::read(const Kind& kind, const std::function<Request()>& re
       }
       return reply;
     } catch (const Error&) {
-      // A server that is starting lists only some of its groups.
-      discovered_ = false;
+      groups_.doubt();
       throw;
     }
   });
@@ -128,7 +102,20 @@ Json KubernetesStore::converted(const Kind& kind, Json raw) const {
                             api_.server().text()));
   }
   return is_node(kind) ? node_from_kubernetes(std::move(raw), tunnel_, journal_)
-                       : with_v3_types(kind, resource_from_crd(kind, std::move(raw), group_.value_or(CrdGroup::v1)));
+                       : with_v3_types(kind, resource_from_crd(kind, std::move(raw), groups_.assumed()));
+}
+
+Stored KubernetesStore::stored_from(const Kind& kind, Json raw, Purpose purpose) const {
+  if (purpose == Purpose::reading) {
+    std::string name = text_at(raw, {"metadata", "name"});
+    return {.resource = converted(kind, std::move(raw)), .key = std::move(name)};
+  }
+  Stored stored{.resource = converted(kind, is_node(kind) ? mapped_part_of_node(raw) : raw),
+                .version = text_at(raw, {"metadata", "resourceVersion"}),
+                .identity = text_at(raw, {"metadata", "uid"}),
+                .key = text_at(raw, {"metadata", "name"})};
+  stored.raw = std::move(raw);
+  return stored;
 }
 
 std::optional<Stored> KubernetesStore::get(const Ref& ref) {
@@ -139,21 +126,16 @@ std::optional<Stored> KubernetesStore::get(const Ref& ref) {
   if (reply.status != 200) {
     throw api_.refusal(reply);
   }
-  // Left out of a write, managedFields stays as it is stored.
-  Json raw =
-      api_.object_in(reply, [](size_t depth, std::string_view key) { return depth != 2 || key != "managedFields"; });
-  Stored stored{.resource = converted(*ref.kind, is_node(*ref.kind) ? mapped_part_of_node(raw) : raw),
-                .version = text_at(raw, {"metadata", "resourceVersion"}),
-                .identity = text_at(raw, {"metadata", "uid"})};
-  stored.raw = std::move(raw);
-  return stored;
+  return stored_from(*ref.kind, api_.object_in(reply, matters_in_write), Purpose::writing);
 }
 
-Page KubernetesStore::page(const Kind& kind, const std::string& in_namespace, const std::string& cursor, size_t size) {
+Page KubernetesStore::page(const Kind& kind, const std::string& in_namespace, Purpose purpose,
+                           const std::string& cursor, size_t size) {
+  const bool trims_nodes = is_node(kind) && purpose == Purpose::reading;
   const std::string query = fmt::format("?limit={}{}{}", size, cursor.empty() ? "" : "&continue=", url_encode(cursor));
   const Reply reply = read(kind, [&] {
     Request request{.method = "GET", .path = collection(kind, in_namespace) + query};
-    if (is_node(kind)) {
+    if (trims_nodes) {
       request.accept = fmt::format("{}, {}", kubernetes_protobuf, request.accept);
     }
     return request;
@@ -167,25 +149,36 @@ Page KubernetesStore::page(const Kind& kind, const std::string& in_namespace, co
   if (reply.status != 200) {
     throw api_.refusal(reply);
   }
-  Json listing = api_.object_in(reply, is_node(kind) ? matters_in_node_list : nullptr);
+  Json listing = api_.object_in(reply, trims_nodes ? matters_in_node_list : matters_in_write_list);
   if (!dig(listing, {"items"}).is_array()) {
     throw unexpected_reply(api_.server(), reply, "a list without items", "a Kubernetes API server");
   }
   Page result{.next = text_at(listing, {"metadata", "continue"})};
   for (Json& raw : listing["items"]) {
     const Ref ref{&kind, text_at(raw, {"metadata", "name"}), text_at(raw, {"metadata", "namespace"})};
+    Json cidr = dig(raw, {"spec", "cidr"});
     try {
-      result.items.push_back(converted(kind, std::move(raw)));
+      result.items.objects.push_back(stored_from(kind, std::move(raw), purpose));
     } catch (const Error& error) {
-      journal_.warn(error.about(ref.label() + " is left out").what());
+      result.items.unreadable.push_back({ref, error, {{"cidr", std::move(cidr)}}});
     }
   }
   return result;
 }
 
+Listing KubernetesStore::pages(const Kind& kind, const std::string& in_namespace, Purpose purpose,
+                               const ListFilter& keep) {
+  return read_pages(
+      [&](const std::string& cursor, size_t size) { return page(kind, in_namespace, purpose, cursor, size); }, keep,
+      deadline_);
+}
+
 std::vector<Json> KubernetesStore::list(const Kind& kind, const std::string& in_namespace, const ListFilter& keep) {
-  return read_pages([&](const std::string& cursor, size_t size) { return page(kind, in_namespace, cursor, size); },
-                    keep, deadline_);
+  return readable_resources(pages(kind, in_namespace, Purpose::reading, keep), journal_);
+}
+
+Listing KubernetesStore::list_stored(const Kind& kind, const std::string& in_namespace, const ListFilter& keep) {
+  return pages(kind, in_namespace, Purpose::writing, keep);
 }
 
 void KubernetesStore::probe() {
@@ -206,7 +199,7 @@ void KubernetesStore::probe() {
 
 Stored KubernetesStore::forecast(const Ref& ref, const std::optional<Stored>& current, Json resource) const {
   if (!is_node(*ref.kind)) {
-    Json raw = resource_to_crd(ref, current, resource, group_.value_or(CrdGroup::v1));
+    Json raw = resource_to_crd(ref, current, resource, groups_.assumed());
     return {std::move(resource), std::move(raw)};
   }
   // Some of a Node's fields are derived, so go through the annotations and back.
@@ -214,19 +207,62 @@ Stored KubernetesStore::forecast(const Ref& ref, const std::optional<Stored>& cu
   return {node_from_kubernetes(raw, tunnel_, journal_), std::move(raw)};
 }
 
-Request KubernetesStore::write_request(const Ref& ref, const std::optional<Stored>& current, const Json& resource) {
-  Request request{.method = current ? "PUT" : "POST",
-                  .path = current ? path_of(ref) : collection(*ref.kind, ref.in_namespace),
-                  .writes = true};
-  if (is_node(*ref.kind)) {
-    // The status subresource is all that a worker may write, and it takes annotations too.
-    request.path += "/status";
-    request.body = to_text(node_to_kubernetes(current.value().raw, current->resource, resource));
-  } else {
-    request.body = to_text(resource_to_crd(ref, current, resource, group()));
+Json KubernetesStore::raw_to_write(const Ref& ref, const std::optional<Stored>& current, const Json& resource) const {
+  if (!is_node(*ref.kind)) {
+    return resource_to_crd(ref, current, resource, groups_.assumed());
   }
-  request.path += "?fieldManager=tortie";
-  return request;
+  if (!current) {
+    throw kubernetes_owns_nodes();
+  }
+  return node_to_kubernetes(current->raw, current->resource, resource);
+}
+
+Request KubernetesStore::write_request(const Ref& ref, const std::optional<Stored>& current, const Json& resource) {
+  const std::string path = current ? path_of(as_stored(ref, *current)) : collection(*ref.kind, ref.in_namespace);
+  // A Node's status subresource is all that a worker may write, and it takes annotations too.
+  // We look for dropped fields ourselves. The server would also warn of defaults that an older CRD lacks.
+  return {.method = current ? "PUT" : "POST",
+          .path = path + (is_node(*ref.kind) ? "/status" : "") + "?fieldManager=tortie&fieldValidation=Ignore",
+          .body = to_text(raw_to_write(ref, current, resource)),
+          .writes = true};
+}
+
+/// A dry run stops short of etcd, so the server can't be asked.
+std::optional<Error> KubernetesStore::size_refusal(const Ref& ref, const std::optional<Stored>& current,
+                                                   const Json& resource) {
+  constexpr size_t annotation_limit = 256 * limits::kibibyte;
+  // Less what etcd's request and the server's own metadata add.
+  constexpr size_t object_limit = 1536 * limits::kibibyte - limits::kibibyte;
+  const Json raw = raw_to_write(ref, current, resource);
+  size_t annotation_bytes = 0;
+  for (const auto& annotation : dig(raw, {"metadata", "annotations"}).items()) {
+    annotation_bytes += annotation.key().size() + text_at(annotation.value(), {}).size();
+  }
+  if (annotation_bytes > annotation_limit) {
+    return Error(ErrorKind::rejected,
+                 fmt::format("its annotations, with Calico's copy of them and of its labels, take {} bytes, and "
+                             "Kubernetes' limit is 256 KiB. Shorten them.",
+                             annotation_bytes));
+  }
+  // An object that is already over the limit shows that it was raised.
+  const size_t bytes = to_text(raw).size();
+  if (bytes <= object_limit || (current && to_text(current->raw).size() > object_limit + limits::kibibyte)) {
+    return std::nullopt;
+  }
+  return Error(
+      ErrorKind::rejected,
+      fmt::format("it takes {} bytes, and the limit of the etcd behind Kubernetes is 1.5 MiB. Split it.", bytes));
+}
+
+/// Throws unless a write's 404 means that the object has gone, which is a conflict.
+void KubernetesStore::check_not_found(const Ref& ref, const Reply& reply) {
+  if (missing(*ref.kind, reply) == Missing::crd) {
+    throw no_crd_error(*ref.kind, api_.server());
+  }
+  if (text_at(KubernetesApi::status_in(reply), {"details", "kind"}) == "namespaces") {
+    throw Error(ErrorKind::not_found,
+                fmt::format("the namespace {} does not exist. Create it first.", quote(ref.in_namespace)));
+  }
 }
 
 std::optional<Json> KubernetesStore::rehearse(const Ref& ref, const std::optional<Stored>& current,
@@ -237,8 +273,8 @@ std::optional<Json> KubernetesStore::rehearse(const Ref& ref, const std::optiona
     request.writes = false;
     return request;
   });
-  if (reply.status == 404 && missing(*ref.kind, reply) == Missing::crd) {
-    throw no_crd_error(*ref.kind, api_.server());
+  if (reply.status == 404) {
+    check_not_found(ref, reply);
   }
   if (reply.status / 100 != 2) {
     return std::nullopt;
@@ -264,15 +300,15 @@ Written KubernetesStore::write(const Ref& ref, const Request& request) {
       return {Written::Status::uncertain, std::nullopt, error};
     }
   }
-  if (reply.status == 404 && missing(*ref.kind, reply) == Missing::crd) {
-    throw no_crd_error(*ref.kind, api_.server());
+  if (reply.status == 404) {
+    check_not_found(ref, reply);
   }
   if (reply.status == 404 || reply.status == 409) {
     return {Written::Status::conflict};
   }
   // A 5xx can come after the write was stored: from a storage timeout, or from a proxy.
-  return {reply.status >= 500 ? Written::Status::uncertain : Written::Status::refused, std::nullopt,
-          api_.refusal(reply)};
+  const bool uncertain = reply.status >= 500 && !KubernetesApi::is_too_large(reply);
+  return {uncertain ? Written::Status::uncertain : Written::Status::refused, std::nullopt, api_.refusal(reply)};
 }
 
 Written KubernetesStore::create(const Ref& ref, const Json& resource) {
@@ -284,10 +320,14 @@ Written KubernetesStore::replace(const Ref& ref, const Stored& current, const Js
 }
 
 Written KubernetesStore::remove(const Ref& ref, const Stored& current) {
+  if (is_node(*ref.kind)) {
+    throw kubernetes_owns_nodes();
+  }
   const Json options = {{"kind", "DeleteOptions"},
                         {"apiVersion", "v1"},
                         {"preconditions", {{"uid", current.identity}, {"resourceVersion", current.version}}}};
-  return write(ref, {.method = "DELETE", .path = path_of(ref), .body = to_text(options), .writes = true});
+  return write(
+      ref, {.method = "DELETE", .path = path_of(as_stored(ref, current)), .body = to_text(options), .writes = true});
 }
 
 }  // namespace tortie

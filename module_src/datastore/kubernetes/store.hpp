@@ -2,6 +2,7 @@
 
 #include "datastore/datastore.hpp"
 #include "datastore/kubernetes/api.hpp"
+#include "datastore/kubernetes/api_group.hpp"
 #include "datastore/kubernetes/crd_mapping.hpp"
 #include "datastore/kubernetes/node_mapping.hpp"
 #include "datastore/paging.hpp"
@@ -15,11 +16,14 @@ class KubernetesStore final : public Datastore {
 
   std::optional<Stored> get(const Ref& ref) override;
   std::vector<Json> list(const Kind& kind, const std::string& in_namespace, const ListFilter& keep) override;
+  Listing list_stored(const Kind& kind, const std::string& in_namespace, const ListFilter& keep) override;
   void probe() override;
   [[nodiscard]] Json certificates() const override { return api_.certificates(); }
 
   [[nodiscard]] Stored forecast(const Ref& ref, const std::optional<Stored>& current, Json resource) const override;
   std::optional<Json> rehearse(const Ref& ref, const std::optional<Stored>& current, const Json& resource) override;
+  std::optional<Error> size_refusal(const Ref& ref, const std::optional<Stored>& current,
+                                    const Json& resource) override;
   Written create(const Ref& ref, const Json& resource) override;
   Written replace(const Ref& ref, const Stored& current, const Json& resource) override;
   Written remove(const Ref& ref, const Stored& current) override;
@@ -27,16 +31,20 @@ class KubernetesStore final : public Datastore {
  private:
   /// What a 404 means.
   enum class Missing { object, crd };
+  /// What a list is for. A write needs the whole object, and most of a Node is of no other use.
+  enum class Purpose { reading, writing };
 
-  void discover();
-  CrdGroup group();
   std::string collection(const Kind& kind, const std::string& in_namespace);
   std::string path_of(const Ref& ref);
   Missing missing(const Kind& kind, const Reply& reply);
   Reply read(const Kind& kind, const std::function<Request()>& request);
 
   [[nodiscard]] Json converted(const Kind& kind, Json raw) const;
-  Page page(const Kind& kind, const std::string& in_namespace, const std::string& cursor, size_t size);
+  [[nodiscard]] Stored stored_from(const Kind& kind, Json raw, Purpose purpose) const;
+  Page page(const Kind& kind, const std::string& in_namespace, Purpose purpose, const std::string& cursor, size_t size);
+  Listing pages(const Kind& kind, const std::string& in_namespace, Purpose purpose, const ListFilter& keep);
+  void check_not_found(const Ref& ref, const Reply& reply);
+  [[nodiscard]] Json raw_to_write(const Ref& ref, const std::optional<Stored>& current, const Json& resource) const;
   Request write_request(const Ref& ref, const std::optional<Stored>& current, const Json& resource);
   Written write(const Ref& ref, const Request& request);
 
@@ -44,8 +52,7 @@ class KubernetesStore final : public Datastore {
   Deadline deadline_;
   Journal& journal_;
   TunnelAddress tunnel_;
-  std::optional<CrdGroup> group_;
-  bool discovered_ = false;
+  GroupChooser groups_;
 };
 
 }  // namespace tortie

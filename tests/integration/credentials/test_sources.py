@@ -41,7 +41,7 @@ def test_calicoctls_variables(store, prefix, typed):
         "datastore_type": store.type,
         "endpoint": store.url,
         "source": "environment",
-    }
+    } | ({"api_group": store.api_version} if store.type == "kubernetes" else {})
 
 
 def test_the_prefixed_variable_wins(etcd):

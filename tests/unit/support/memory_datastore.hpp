@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <set>
 #include <tuple>
 
 #include "datastore/datastore.hpp"
@@ -69,6 +70,10 @@ class MemoryDatastore : public Datastore {
   }
   /// Runs before each write, with no lock held: the place for a rival's `put`. Set it before any thread starts.
   std::function<void(const Ref&)> before_write;
+  /// The labels, such as "BGPPeer a", of the objects that can't be decoded. Set it before any thread starts.
+  std::set<std::string> damaged;
+  /// In bytes of JSON, for `size_refusal`.
+  size_t largest_object = SIZE_MAX;
 
   /// Every call so far: "get Node a", "list BGPPeer", "list NetworkSet web", "create NetworkSet web/x", "probe".
   [[nodiscard]] Strings calls() const {
@@ -84,17 +89,39 @@ class MemoryDatastore : public Datastore {
   std::optional<Stored> get(const Ref& ref) override {
     const std::scoped_lock lock(mutex_);
     begin_read("get " + ref.label(), ref.kind);
+    if (damaged.contains(ref.label())) {
+      throw undecodable();
+    }
     return find(ref);
   }
 
   std::vector<Json> list(const Kind& kind, const std::string& in_namespace, const ListFilter& keep) override {
     std::vector<Json> kept;
-    for (Stored& each : snapshot(kind, in_namespace)) {
-      if (!keep || keep(each.resource)) {
-        kept.push_back(std::move(each.resource));
-      }
+    for (Stored& each : list_stored(kind, in_namespace, keep).objects) {
+      kept.push_back(std::move(each.resource));
     }
     return kept;
+  }
+
+  Listing list_stored(const Kind& kind, const std::string& in_namespace, const ListFilter& keep) override {
+    Listing listing;
+    for (Stored& each : snapshot(kind, in_namespace)) {
+      const Ref ref{&kind, each.key, text_at(each.resource, {"metadata", "namespace"})};
+      if (damaged.contains(ref.label())) {
+        listing.unreadable.push_back({ref, undecodable(), dig(each.resource, {"spec"})});
+      } else if (!keep || keep(each.resource)) {
+        listing.objects.push_back(std::move(each));
+      }
+    }
+    return listing;
+  }
+
+  std::optional<Error> size_refusal(const Ref& /*ref*/, const std::optional<Stored>& /*current*/,
+                                    const Json& resource) override {
+    if (to_text(resource).size() <= largest_object) {
+      return std::nullopt;
+    }
+    return Error(ErrorKind::rejected, "it is too large for this datastore.");
   }
 
   void probe() override {
@@ -138,6 +165,8 @@ class MemoryDatastore : public Datastore {
     int times;
   };
 
+  static Error undecodable() { return {ErrorKind::protocol, "it cannot be decoded."}; }
+
   static Key key_of(const Ref& ref) { return {ref.kind->name, ref.kind->namespaced ? ref.in_namespace : "", ref.name}; }
 
   [[nodiscard]] std::optional<Stored> find(const Ref& ref) const {
@@ -153,6 +182,7 @@ class MemoryDatastore : public Datastore {
     if (stored.identity.empty()) {
       stored.identity = stored.version;
     }
+    stored.key = ref.name;
     stored.resource = resource;
     stored.resource.emplace("apiVersion", calico_api_version);
     return stored.resource;

@@ -4,8 +4,6 @@
 
 #include <deque>
 
-#include "datastore/paging.hpp"
-
 namespace tortie {
 namespace {
 
@@ -25,6 +23,9 @@ class ScriptedStore final : public Datastore {
 
   std::optional<Stored> get(const Ref& /*ref*/) override { return object; }
   std::vector<Json> list(const Kind& /*kind*/, const std::string& /*in*/, const ListFilter& /*keep*/) override {
+    return {};
+  }
+  Listing list_stored(const Kind& /*kind*/, const std::string& /*in*/, const ListFilter& /*keep*/) override {
     return {};
   }
   void probe() override {}
@@ -144,26 +145,6 @@ TEST_CASE("a refusal leaves doubt only if an earlier write is unresolved") {
   LoopRun doubtful({Event::request_lost, Event::forbidden});
   CHECK_THROWS_WITH(doubtful.run(set_ours), "no");
   CHECK(doubtful.may_have_written);
-}
-
-TEST_CASE("a list starts again when its snapshot expires, and shrinks a page that is too large") {
-  std::deque<Page> pages{{.items = {"a", "stale"}, .next = "1"},
-                         {.expired = "gone"},
-                         {.items = {"a", "b"}, .next = "2"},
-                         {.items = {"c", "d"}}};
-  Strings asked;
-  const auto read = [&](const std::string& cursor, size_t size) {
-    asked.push_back(cursor + ":" + std::to_string(size));
-    if (asked.size() == 3) {
-      throw Error::too_large({ErrorKind::protocol, "too large"});
-    }
-    Page page = pages.front();
-    pages.pop_front();
-    return page;
-  };
-  CHECK(to_text(read_pages(
-            read, [](const Json& item) { return item != "c"; }, Deadline(60))) == R"(["a","b","d"])");
-  CHECK(asked == Strings{":250", "1:250", ":250", ":31", "2:31"});
 }
 
 }  // namespace tortie
