@@ -13,8 +13,6 @@
 namespace tortie {
 namespace {
 
-constexpr const char* default_calicoctl_config = "/etc/calico/calicoctl.cfg";
-
 std::optional<DatastoreType> stated_type(const Settings& settings) {
   const std::string word = lower(trim(settings.datastore_type.value));
   if (word.empty()) {
@@ -52,7 +50,7 @@ Settings overridden(Settings settings, const Settings& options) {
   return settings;
 }
 
-Settings first_source(const Json& given, Journal& journal) {
+Settings first_source(const Json& given, const std::string& default_calicoctl_config, Journal& journal) {
   Settings options = settings_from_options(given);
   const auto wanted = stated_type(options);
   const Environment environment = read_environment();
@@ -196,7 +194,7 @@ Connection kubernetes_connection(Settings chosen, const Json& given, Journal& jo
           fmt::format(
               "no datastore is configured. Set kubeconfig or etcd_endpoints. Also looked for: {}, the variables of "
               "calicoctl and K8S_AUTH_*, and {}.",
-              default_calicoctl_config, path));
+              host_calicoctl_config, path));
     }
     chosen.kubeconfig.value = path;
     chosen.source = chosen.source == "environment" ? path : chosen.source;
@@ -229,8 +227,8 @@ Connection kubernetes_connection(Settings chosen, const Json& given, Journal& jo
 
 }  // namespace
 
-Connection resolve_connection(const Json& options, Journal& journal) {
-  const Settings settings = first_source(options, journal);
+Connection resolve_connection(const Json& options, Journal& journal, const std::string& default_calicoctl_config) {
+  const Settings settings = first_source(options, default_calicoctl_config, journal);
   return type_of(settings) == DatastoreType::etcdv3 ? etcd_connection(settings, options, journal)
                                                     : kubernetes_connection(settings, options, journal);
 }

@@ -15,7 +15,7 @@ Strings Datastore::list_texts(const Kind& kind, JsonPath field) {
 
 Strings Datastore::ipam_blocks() {
   Strings cidrs;
-  const Listing listing = list_stored(kind_named("IPAMBlock"), "", [&](const Json& block) {
+  const Listing listing = list_stored(kinds::ipam_block, "", [&](const Json& block) {
     cidrs.push_back(text_at(block, {"spec", "cidr"}));
     return false;
   });

@@ -4,7 +4,7 @@ namespace tortie {
 
 std::string suggest_nodes(Datastore& store, const std::string& name) {
   try {
-    return did_you_mean(name, store.list_texts(kind_named("Node"), {"metadata", "name"}));
+    return did_you_mean(name, store.list_texts(kinds::node, {"metadata", "name"}));
   } catch (const Error&) {
     // A worker may not list Nodes, and the missing Node is the news anyway.
     return "";

@@ -1,5 +1,7 @@
 #include "datastore/policy_names.hpp"
 
+#include "calico/values/version.hpp"
+
 namespace tortie {
 namespace {
 
@@ -7,10 +9,8 @@ constexpr std::string_view default_tier_prefix = "default.";
 
 }  // namespace
 
-bool is_tiered(const Kind& kind) { return kind.name.ends_with("NetworkPolicy") && !contains(kind.name, "Kubernetes"); }
-
 void restore_policy_name(const Kind& kind, Json& resource, const std::string& recorded) {
-  if (!is_tiered(kind)) {
+  if (!kind.storage.is_tiered) {
     return;
   }
   const std::string name = text_at(resource, {"metadata", "name"});
@@ -23,20 +23,43 @@ void restore_policy_name(const Kind& kind, Json& resource, const std::string& re
 }
 
 void add_tier_label(const Kind& kind, Json& resource) {
-  if (is_tiered(kind)) {
+  if (kind.storage.is_tiered) {
     resource["metadata"]["labels"].emplace("projectcalico.org/tier", "default");
   }
 }
 
+std::optional<Ref> behind_default_tier(const Ref& ref) {
+  if (!ref.kind->storage.is_tiered || contains(ref.name, ".")) {
+    return std::nullopt;
+  }
+  return Ref{ref.kind, std::string(default_tier_prefix) + ref.name, ref.in_namespace};
+}
+
+StoredName name_to_create(Datastore& store, const Ref& ref) {
+  if (!ref.kind->storage.is_tiered) {
+    return {ref.name};
+  }
+  const auto information = store.get({&kinds::cluster_information, "default"});
+  const auto version =
+      information ? parse_version(text_at(information->resource, {"spec", "calicoVersion"})) : std::nullopt;
+  if (!version) {
+    throw Error(ErrorKind::version,
+                "the name that a policy is stored by depends on Calico's release, and the cluster records none. Let "
+                "calico-node start first.");
+  }
+  if (*version >= Version{3, 32, 0}) {
+    return {ref.name};
+  }
+  return {behind_default_tier(ref).value_or(ref).name, *version >= Version{3, 29, 4} ? ref.name : ""};
+}
+
 std::optional<Stored> find_stored(Datastore& store, const Ref& ref) {
   auto stored = store.get(ref);
-  if (stored || !is_tiered(*ref.kind)) {
+  if (stored || !ref.kind->storage.is_tiered || !ref.name.starts_with(default_tier_prefix)) {
     return stored;
   }
-  Ref other = ref;
-  other.name = ref.name.starts_with(default_tier_prefix) ? ref.name.substr(default_tier_prefix.size())
-                                                         : std::string(default_tier_prefix) + ref.name;
-  return is_valid_name(other.name) ? store.get(other) : std::nullopt;
+  const Ref bare{ref.kind, ref.name.substr(default_tier_prefix.size()), ref.in_namespace};
+  return is_valid_name(bare.name) ? store.get(bare) : std::nullopt;
 }
 
 }  // namespace tortie

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "net/search_list.hpp"
 #include "net/transfer.hpp"
 
 namespace tortie {
@@ -52,14 +53,38 @@ Exchange HttpClient::send(const Url& server, const Request& request) {
 }
 
 void HttpClient::start(size_t ticket, const Url& server, const Request& request) {
+  launch(ticket, server, request, deadline_.within(context_->settings.request_timeout));
+}
+
+void HttpClient::launch(size_t ticket, const Url& server, const Request& request, Deadline limit) {
   TlsPeer* peer = nullptr;
   if (server.scheme == "https") {
     peer = &peers_[server.text()];
     peer->identity = &context_->load_identity();
   }
   journal_.doing("waiting for " + server.text());
-  transfers_.emplace_back(pool_.get(), ticket, server, request, context_->settings, peer,
-                          deadline_.within(context_->settings.request_timeout));
+  const auto absolute = absolute_names_.find(server.host);
+  transfers_.emplace_back(pool_.get(), ticket, server,
+                          absolute == absolute_names_.end() ? server.host : absolute->second, request,
+                          context_->settings, peer, std::move(limit));
+}
+
+/// Begins a transfer whose host didn't resolve again, with the next name of the search list.
+bool HttpClient::try_next_name(std::list<Transfer>::iterator transfer) {
+  const std::string& host = transfer->server().host;
+  const Strings names = search_names(host);
+  const auto tried = std::ranges::find(names, transfer->dialled_host());
+  const auto untried = tried == names.end() ? names.begin() : std::next(tried);
+  if (untried == names.end() || transfer->sent()) {
+    absolute_names_.erase(host);
+    return false;
+  }
+  absolute_names_[host] = *untried;
+  launch(transfer->ticket(), transfer->server(), transfer->request(), transfer->limit());
+  // The list stays in the order in which the transfers run out of time.
+  transfers_.splice(transfer, transfers_, std::prev(transfers_.end()));
+  transfers_.erase(transfer);
+  return true;
 }
 
 std::optional<Exchange> HttpClient::next(std::optional<double> seconds) {
@@ -85,8 +110,12 @@ std::optional<Exchange> HttpClient::collect() {
     curl_multi_perform(pool_.get(), &count);
   }
   if (const CURLMsg* done = curl_multi_info_read(pool_.get(), &count)) {
-    return conclude(std::ranges::find_if(transfers_, [&](const Transfer& each) { return each.is(done->easy_handle); }),
-                    done->data.result);
+    const CURLcode code = done->data.result;
+    const auto transfer =
+        std::ranges::find_if(transfers_, [&](const Transfer& each) { return each.is(done->easy_handle); });
+    if (code != CURLE_COULDNT_RESOLVE_HOST || !try_next_name(transfer)) {
+      return conclude(transfer, code);
+    }
   }
   if (transfers_.front().limit().expired()) {
     return conclude(transfers_.begin(), CURLE_OPERATION_TIMEDOUT);

@@ -99,6 +99,8 @@ class HttpClient {
   [[nodiscard]] Json certificates() const;
 
  private:
+  void launch(size_t ticket, const Url& server, const Request& request, Deadline limit);
+  bool try_next_name(std::list<Transfer>::iterator transfer);
   std::optional<Exchange> collect();
   Exchange conclude(std::list<Transfer>::iterator transfer, int code);
   bool speaks_tls(const Url& server);
@@ -107,6 +109,8 @@ class HttpClient {
   std::shared_ptr<HttpContext> context_;
   Deadline deadline_;
   Journal& journal_;
+  /// The absolute name in use for a host that didn't resolve as it is written.
+  std::map<std::string, std::string> absolute_names_;
   // Connections point at these, and transfers at the pool: the order of destruction matters.
   std::map<std::string, TlsPeer> peers_;
   std::shared_ptr<void> pool_;

@@ -11,6 +11,7 @@
 #include <optional>
 
 #include "base/error.hpp"
+#include "net/search_list.hpp"
 
 namespace tortie {
 namespace {
@@ -25,16 +26,15 @@ void on_srv_answer(void* data, int status, int /*timeouts*/, unsigned char* pack
   answer.status = status == ARES_SUCCESS ? ares_parse_srv_reply(packet, size, &answer.records) : status;
 }
 
-}  // namespace
-
-Strings lookup_srv(const std::string& name, const Deadline& deadline) {
+/// `absolute` is one of the names that `name` may stand for.
+Strings query_srv(const std::string& name, const std::string& absolute, const Deadline& deadline) {
   SrvAnswer answer;
   ares_channel channel = nullptr;
   if (const int status = ares_init(&channel); status != ARES_SUCCESS) {
     throw Error(ErrorKind::dns,
                 fmt::format("cannot start a DNS resolver ({}). Check /etc/resolv.conf.", ares_strerror(status)));
   }
-  ares_search(channel, name.c_str(), ns_c_in, ns_t_srv, on_srv_answer, &answer);
+  ares_query(channel, absolute.c_str(), ns_c_in, ns_t_srv, on_srv_answer, &answer);
   while (!answer.status && !deadline.expired()) {
     fd_set readers;
     fd_set writers;
@@ -57,6 +57,25 @@ Strings lookup_srv(const std::string& name, const Deadline& deadline) {
     targets.push_back(fmt::format("{}:{}", record->host, record->port));
   }
   return targets;
+}
+
+}  // namespace
+
+Strings lookup_srv(const std::string& name, const Deadline& deadline) {
+  std::optional<Error> failure;
+  for (const std::string& absolute : search_names(name)) {
+    try {
+      if (Strings targets = query_srv(name, absolute, deadline); !targets.empty()) {
+        return targets;
+      }
+    } catch (const Error& error) {
+      failure = failure.value_or(error);
+    }
+  }
+  if (failure) {
+    throw Error(*failure);
+  }
+  return {};
 }
 
 }  // namespace tortie

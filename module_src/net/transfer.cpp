@@ -32,11 +32,12 @@ void Transfer::set(CURLoption option, Value value) {
   }
 }
 
-Transfer::Transfer(CURLM* pool, size_t ticket, Url server, Request request, const HttpSettings& settings, TlsPeer* peer,
-                   Deadline limit)
+Transfer::Transfer(CURLM* pool, size_t ticket, Url server, std::string dialled_host, Request request,
+                   const HttpSettings& settings, TlsPeer* peer, Deadline limit)
     : pool_(pool),
       ticket_(ticket),
       server_(std::move(server)),
+      dialled_host_(std::move(dialled_host)),
       request_(std::move(request)),
       peer_(peer),
       limit_(std::move(limit)) {
@@ -86,9 +87,11 @@ void Transfer::set_route(const HttpSettings& settings) {
   // libcurl takes the name to send and to verify from the URL, so put it there and dial the real host.
   if (peer_ != nullptr && !settings.tls.server_name.empty()) {
     target.host = settings.tls.server_name;
-    append(redirection_, fmt::format("::{}:", server_.host));
-    set(CURLOPT_CONNECT_TO, redirection_.get());
     append(headers_, "Host: " + server_.authority());
+  }
+  if (target.host != dialled_host_) {
+    append(redirection_, fmt::format("::{}:", dialled_host_));
+    set(CURLOPT_CONNECT_TO, redirection_.get());
   }
   expected_host_ = target.host;
   set(CURLOPT_URL, (target.text() + request_.path).c_str());

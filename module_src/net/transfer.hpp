@@ -12,14 +12,17 @@ namespace tortie {
 /// One request in libcurl's hands, and the explanation of its failure. Private to HttpClient.
 class Transfer {
  public:
-  /// `peer` is null for plain HTTP. The transfer is under way from here until it is destroyed.
-  Transfer(CURLM* pool, size_t ticket, Url server, Request request, const HttpSettings& settings, TlsPeer* peer,
-           Deadline limit);
+  /// `peer` is null for plain HTTP. `dialled_host` is the name to resolve.
+  /// The transfer is under way from here until it is destroyed.
+  Transfer(CURLM* pool, size_t ticket, Url server, std::string dialled_host, Request request,
+           const HttpSettings& settings, TlsPeer* peer, Deadline limit);
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
   ~Transfer();
 
   [[nodiscard]] bool is(const CURL* handle) const { return handle == handle_.get(); }
+  [[nodiscard]] size_t ticket() const { return ticket_; }
+  [[nodiscard]] const std::string& dialled_host() const { return dialled_host_; }
   [[nodiscard]] const Url& server() const { return server_; }
   [[nodiscard]] const Request& request() const { return request_; }
   [[nodiscard]] const Deadline& limit() const { return limit_; }
@@ -52,6 +55,7 @@ class Transfer {
   CURLM* pool_;
   size_t ticket_;
   Url server_;
+  std::string dialled_host_;
   Request request_;
   TlsPeer* peer_;
   Deadline limit_;

@@ -58,28 +58,44 @@ class Etcd:
         self.pki = pki
         certificate = certificate or pki.server
         folder.mkdir(parents=True)
-        peers = {f"etcd{number}": f"http://127.0.0.1:{free_port()}" for number in range(1, members + 1)}
-        self.members: list[Member] = []
-        for name, peer in peers.items():
-            url = f"https://127.0.0.1:{free_port()}"
-            command = [
-                program,
-                f"--name={name}",
-                f"--data-dir={folder / name}",
-                f"--listen-client-urls={url}",
-                f"--advertise-client-urls={url}",
-                f"--listen-peer-urls={peer}",
-                f"--initial-advertise-peer-urls={peer}",
-                "--initial-cluster=" + ",".join(map("=".join, peers.items())),
-                f"--cert-file={certificate.cert}",
-                f"--key-file={certificate.key}",
-                f"--trusted-ca-file={pki.ca.cert}",
-                "--client-cert-auth",
-                # A lone member waits out one election before it serves.
-                *(["--heartbeat-interval=50", "--election-timeout=250"] if members == 1 else []),
-                *flags,
-            ]
-            self.members.append(Member(command, folder / f"{name}.log", url, pki))
+        self._folder, self._program = folder, program
+        self._flags = [
+            f"--cert-file={certificate.cert}",
+            f"--key-file={certificate.key}",
+            f"--trusted-ca-file={pki.ca.cert}",
+            "--client-cert-auth",
+            # A lone member waits out one election before it serves.
+            *(["--heartbeat-interval=50", "--election-timeout=250"] if members == 1 else []),
+            *flags,
+        ]
+        self._peers = {f"etcd{number}": f"http://127.0.0.1:{free_port()}" for number in range(1, members + 1)}
+        self.members = [self._member(name) for name in self._peers]
+
+    def _member(self, name: str, *flags: str) -> Member:
+        url = f"https://127.0.0.1:{free_port()}"
+        command = [
+            self._program,
+            f"--name={name}",
+            f"--data-dir={self._folder / name}",
+            f"--listen-client-urls={url}",
+            f"--advertise-client-urls={url}",
+            f"--listen-peer-urls={self._peers[name]}",
+            f"--initial-advertise-peer-urls={self._peers[name]}",
+            "--initial-cluster=" + ",".join(map("=".join, self._peers.items())),
+            *self._flags,
+            *flags,
+        ]
+        return Member(command, self._folder / f"{name}.log", url, self.pki)
+
+    def add_learner(self) -> Member:
+        """Start a member that has no vote, and serves no request of ours."""
+        peer = self._peers["learner"] = f"http://127.0.0.1:{free_port()}"
+        Gateway(self.members[0].client).call("cluster/member/add", {"peerURLs": [peer], "isLearner": True})
+        learner = self._member("learner", "--initial-cluster-state=existing")
+        self.members.append(learner)
+        learner.start()
+        learner.wait_until(lambda: b"learner" in learner.client.call("POST", "/v3/kv/range", {"key": "AA=="}).body)
+        return learner
 
     @property
     def urls(self) -> list[str]:

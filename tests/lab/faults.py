@@ -4,8 +4,10 @@ import itertools
 import json
 from collections.abc import Callable, Mapping
 
-from .client import Reply
+from .client import Json, Reply
+from .etcd_store import key
 from .front import Exchange, Fault, Request, relay
+from .gateway import encode
 
 # HTTP status: Kubernetes' reason, gRPC's code.
 _MEANINGS = {
@@ -84,6 +86,39 @@ def applied_then(fault: Fault, meanwhile: Callable[[], object] = lambda: None) -
         fault(exchange)
 
     return lose_reply
+
+
+def applied_then_answered(meanwhile: Callable[[], object]) -> Fault:
+    """Something else happens between the real server's acting and the client's hearing of it."""
+
+    def interfere(exchange: Exchange) -> None:
+        real = exchange.forward()
+        meanwhile()
+        exchange.answer(real)
+
+    return interfere
+
+
+def _etcd_pair(document: Json) -> Json:
+    where = key(document["kind"], document["metadata"]["name"])
+    return {"key": encode(where), "value": encode(json.dumps(document)), "mod_revision": "1"}
+
+
+def endless_pages(item: Callable[[int], Json]) -> Fault:
+    """Full pages of a list, each with the promise of another. `item` makes the object with that number."""
+    numbers = itertools.count()
+
+    def answer(exchange: Exchange) -> None:
+        items = [item(number) for number in itertools.islice(numbers, 250)]
+        page: Json
+        if exchange.server.store.type == "etcdv3":
+            pairs = [_etcd_pair(each) for each in items]
+            page = {"header": {"revision": "1"}, "kvs": pairs, "more": True}
+        else:
+            page = {"kind": "List", "metadata": {"continue": str(next(numbers))}, "items": items}
+        exchange.answer(Reply(200, json.dumps(page).encode()))
+
+    return answer
 
 
 def preceded_by(action: Callable[[], object], fault: Fault = relay) -> Fault:

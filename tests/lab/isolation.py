@@ -1,6 +1,7 @@
 """Runs a module with an /etc, and perhaps a network, of its own. Nothing outside the namespaces changes."""
 
 import os
+import re
 import socket
 import struct
 import subprocess
@@ -18,7 +19,10 @@ from .servers import Lab
 from .tools import ROOT, TOOLS, UnavailableError, find_tool, search_path
 
 SRV_DOMAIN = "lab.test"
-_SRV = 33
+BROKEN_DOMAIN = "broken.test"
+SHORT_NAME = "etcd1"
+ETCD_PORT = "@port@"
+_A, _SRV = 1, 33
 
 
 def with_etc(folder: Path, files: Mapping[str, str], *, network: bool = False) -> list[str]:
@@ -31,10 +35,14 @@ def with_etc(folder: Path, files: Mapping[str, str], *, network: bool = False) -
     return [*_unshare(), *["--net"] * network, "sh", "-c", script, str(folder)]
 
 
-def with_dns(folder: Path, server: str, pki: Pki) -> list[str]:
-    """A `prefix` whose only name server is `absent`, `silent`, or `etcd`: SRV records for an etcd beside it."""
+def with_dns(folder: Path, server: str, pki: Pki, search: str = "") -> list[str]:
+    """A `prefix` whose only name server is `absent`, `silent`, or `etcd`: SRV records for an etcd beside it.
+
+    That one also knows SHORT_NAME, bare and under SRV_DOMAIN, and has only SERVFAIL for BROKEN_DOMAIN. In the module's
+    arguments, ETCD_PORT stands for that etcd's port.
+    """
     files = {
-        "resolv.conf": "nameserver 127.0.0.1\n",
+        "resolv.conf": "nameserver 127.0.0.1\n" + (search and f"search {search}\n"),
         "nsswitch.conf": "hosts: files dns\n",
         "hosts": "127.0.0.1 localhost\n",
     }
@@ -61,7 +69,13 @@ def _answer(dns: socket.socket, port: int) -> None:
         if question.startswith(b"\x10_etcd-client-ssl") and question[-3] == _SRV:
             target = struct.pack(">HHH", 0, 0, port) + b"\x09localhost\0"
             records = struct.pack(">HHHIH", 0xC00C, _SRV, 1, 60, len(target)) + target
-        flags = 0x8180 if records else 0x8183  # an answer, or no such name
+        name = re.sub(rb"[\x00-\x1f]", b".", question[:-4]).strip(b".").decode()
+        known = name in (SHORT_NAME, f"{SHORT_NAME}.{SRV_DOMAIN}")
+        if known and question[-3] == _A:
+            records = struct.pack(">HHHIH", 0xC00C, _A, 1, 60, 4) + socket.inet_aton("127.0.0.1")
+        flags = 0x8180 if records or known else 0x8183  # an answer, or no such name
+        if name.endswith(BROKEN_DOMAIN):
+            flags, records = 0x8182, b""
         dns.sendto(query[:2] + struct.pack(">HHHHH", flags, 1, bool(records), 0, 0) + question + records, client)
 
 
@@ -75,6 +89,8 @@ def _main(server: str, pki: str, *command: str) -> int:
             store = stack.enter_context(Lab(folder, Pki(Path(pki)))).etcd()
             store.install_calico()
             threading.Thread(target=_answer, args=(dns, urlsplit(store.url).port), daemon=True).start()
+            arguments = Path(command[-1])
+            arguments.write_text(arguments.read_text().replace(ETCD_PORT, str(urlsplit(store.url).port)))
         return subprocess.run(command, check=False).returncode
 
 

@@ -28,10 +28,16 @@ struct Kind {
     std::string_view v1_plural = {};
     /// Gives a resource that was read from that group v3's field types.
     void (*from_v1)(Json& resource) = nullptr;
+    /// The reverse, on a spec that is to be written there.
+    void (*to_v1)(Json& spec) = nullptr;
     /// The prefix of its etcd keys, where they are not under /calico/resources/. Their values are bare specs.
     std::string_view etcd_prefix = {};
     /// Completes such a spec from the rest of its key, and gives the object's name; "" for another kind's key.
     std::string (*from_etcd)(const Strings& key_parts, Json& spec) = nullptr;
+    /// The reverse: leaves the value to store in `spec`, and gives the rest of the key.
+    std::string (*to_etcd)(Json& spec) = nullptr;
+    /// Whether a stored spec lacks what would show the addresses in use, and so must not be taken at its word.
+    bool (*is_damaged)(const Json& spec) = nullptr;
   };
 
   std::string_view name;

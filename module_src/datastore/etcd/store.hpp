@@ -1,6 +1,7 @@
 #pragma once
 
 #include "datastore/datastore.hpp"
+#include "datastore/etcd/codec.hpp"
 #include "datastore/etcd/gateway.hpp"
 #include "datastore/paging.hpp"
 
@@ -34,7 +35,7 @@ class EtcdStore final : public Datastore {
  private:
   Json range(const Json& request);
   std::optional<Stored> get_key(const Kind& kind, const std::string& key);
-  Written commit(const std::string& plain_key, const std::string& revision, std::optional<Json> resource);
+  Written commit(const std::string& plain_key, const std::string& revision, std::optional<etcd::Entry> entry);
 
   EtcdGateway gateway_;
   Deadline deadline_;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "base/encoding.hpp"
-#include "datastore/policy_names.hpp"
 #include "datastore/string_maps.hpp"
 
 namespace tortie {
@@ -81,7 +80,14 @@ std::string_view api_version_of(CrdGroup group) {
   return group == CrdGroup::native ? calico_api_version : "crd.projectcalico.org/v1";
 }
 
+std::string_view plural_in(CrdGroup group, const Kind& kind) {
+  return group == CrdGroup::v1 && !kind.storage.v1_plural.empty() ? kind.storage.v1_plural : kind.plural;
+}
+
 Json resource_from_crd(const Kind& kind, Json raw, CrdGroup group) {
+  if (kind.storage.is_damaged != nullptr && kind.storage.is_damaged(dig(raw, {"spec"}))) {
+    throw Error(ErrorKind::protocol, "its spec is damaged, so what it holds is not known. Restore it from a backup.");
+  }
   raw["kind"] = kind.name;
   raw["apiVersion"] = calico_api_version;
   Json& metadata = raw["metadata"];
@@ -96,19 +102,29 @@ Json resource_from_crd(const Kind& kind, Json raw, CrdGroup group) {
     metadata = merged_metadata(std::move(metadata), inner);
     restore_policy_name(kind, raw, text_at(inner, {"name"}));
   }
+  if (kind.storage.from_v1 != nullptr) {
+    kind.storage.from_v1(raw);
+  }
   return raw;
 }
 
-Json resource_to_crd(const Ref& ref, const std::optional<Stored>& current, const Json& resource, CrdGroup group) {
-  Json raw =
-      current
-          ? current->raw
-          : Json{{"kind", ref.kind->name}, {"apiVersion", api_version_of(group)}, {"metadata", {{"name", ref.name}}}};
+Json resource_to_crd(const Ref& ref, const std::optional<Stored>& current, const Json& resource, CrdGroup group,
+                     const StoredName& new_name) {
+  Json raw = current ? current->raw
+                     : Json{{"kind", ref.kind->name},
+                            {"apiVersion", api_version_of(group)},
+                            {"metadata", {{"name", new_name.name.empty() ? ref.name : new_name.name}}}};
   raw["spec"] = resource.value("spec", Json::object());
   Json& metadata = raw["metadata"];
   Json inner;
   if (group == CrdGroup::v1) {
     inner = current ? calico_metadata(metadata) : Json{{"creationTimestamp", to_timestamp(std::time(nullptr))}};
+    if (!new_name.recorded.empty()) {
+      inner["name"] = new_name.recorded;
+    }
+    if (ref.kind->storage.to_v1 != nullptr) {
+      ref.kind->storage.to_v1(raw["spec"]);
+    }
   }
   // Calico before v3.28 reads only the real maps, and later ones prefer the annotation's copy: edit both.
   for (const char* map : {"labels", "annotations"}) {

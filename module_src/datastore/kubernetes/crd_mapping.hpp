@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "datastore/datastore.hpp"
+#include "datastore/policy_names.hpp"
 
 namespace tortie {
 
@@ -15,11 +16,13 @@ enum class CrdGroup {
 };
 
 std::string_view api_version_of(CrdGroup group);
+std::string_view plural_in(CrdGroup group, const Kind& kind);
 
-/// A custom resource in v3 form. Throws `protocol` when Calico couldn't decode its metadata either.
+/// A custom resource in v3 form. Throws `protocol` when Calico couldn't decode its metadata either, or it is damaged.
 Json resource_from_crd(const Kind& kind, Json raw, CrdGroup group);
 
 /// The custom resource to send for `resource`: a new one, or the current one with just the differences applied.
-Json resource_to_crd(const Ref& ref, const std::optional<Stored>& current, const Json& resource, CrdGroup group);
+Json resource_to_crd(const Ref& ref, const std::optional<Stored>& current, const Json& resource, CrdGroup group,
+                     const StoredName& new_name = {});
 
 }  // namespace tortie

@@ -3,14 +3,13 @@
 #include <fmt/format.h>
 
 #include "base/limits.hpp"
-#include "datastore/ipam_mapping.hpp"
 #include "datastore/kubernetes/protobuf.hpp"
 #include "net/retry.hpp"
 
 namespace tortie {
 namespace {
 
-bool is_node(const Kind& kind) { return kind.name == "Node"; }
+bool is_node(const Kind& kind) { return kind.storage.is_kubernetes_node; }
 
 /// Left out of a write, managedFields stays as it is stored.
 bool matters_in_write(size_t depth, std::string_view key) { return depth != 2 || key != "managedFields"; }
@@ -58,8 +57,7 @@ std::string KubernetesStore::collection(const Kind& kind, const std::string& in_
   const std::string scope =
       kind.namespaced && !in_namespace.empty() ? "namespaces/" + path_segment(in_namespace) + "/" : "";
   const CrdGroup group = groups_.group();
-  return fmt::format("/apis/{}/{}{}", api_version_of(group), scope,
-                     group == CrdGroup::v1 ? v1_plural(kind) : kind.plural);
+  return fmt::format("/apis/{}/{}{}", api_version_of(group), scope, plural_in(group, kind));
 }
 
 std::string KubernetesStore::path_of(const Ref& ref) {
@@ -102,7 +100,7 @@ Json KubernetesStore::converted(const Kind& kind, Json raw) const {
                             api_.server().text()));
   }
   return is_node(kind) ? node_from_kubernetes(std::move(raw), tunnel_, journal_)
-                       : with_v3_types(kind, resource_from_crd(kind, std::move(raw), groups_.assumed()));
+                       : resource_from_crd(kind, std::move(raw), groups_.assumed());
 }
 
 Stored KubernetesStore::stored_from(const Kind& kind, Json raw, Purpose purpose) const {
@@ -119,6 +117,12 @@ Stored KubernetesStore::stored_from(const Kind& kind, Json raw, Purpose purpose)
 }
 
 std::optional<Stored> KubernetesStore::get(const Ref& ref) {
+  auto stored = get_exactly(ref);
+  const std::optional<Ref> older = stored ? std::nullopt : behind_default_tier(ref);
+  return older ? get_exactly(*older) : std::move(stored);
+}
+
+std::optional<Stored> KubernetesStore::get_exactly(const Ref& ref) {
   const Reply reply = read(*ref.kind, [&] { return Request{.method = "GET", .path = path_of(ref)}; });
   if (reply.status == 404) {
     return std::nullopt;
@@ -183,7 +187,7 @@ Listing KubernetesStore::list_stored(const Kind& kind, const std::string& in_nam
 
 void KubernetesStore::probe() {
   // Without CRDs that 404 comes from the router. A Node, even a missing one, is looked up in storage.
-  for (const Ref& ref : {Ref{&kind_named("ClusterInformation"), "default"}, Ref{&kind_named("Node"), "tortie-probe"}}) {
+  for (const Ref& ref : {Ref{&kinds::cluster_information, "default"}, Ref{&kinds::node, "tortie-probe"}}) {
     const Reply reply = api_.ask({.method = "GET", .path = path_of(ref)});
     if (reply.status != 404) {
       if (reply.status != 200 || text_at(api_.object_in(reply), {"kind"}) != ref.kind->name) {
@@ -207,9 +211,10 @@ Stored KubernetesStore::forecast(const Ref& ref, const std::optional<Stored>& cu
   return {node_from_kubernetes(raw, tunnel_, journal_), std::move(raw)};
 }
 
-Json KubernetesStore::raw_to_write(const Ref& ref, const std::optional<Stored>& current, const Json& resource) const {
+Json KubernetesStore::raw_to_write(const Ref& ref, const std::optional<Stored>& current, const Json& resource,
+                                   const StoredName& new_name) const {
   if (!is_node(*ref.kind)) {
-    return resource_to_crd(ref, current, resource, groups_.assumed());
+    return resource_to_crd(ref, current, resource, groups_.assumed(), new_name);
   }
   if (!current) {
     throw kubernetes_owns_nodes();
@@ -219,11 +224,13 @@ Json KubernetesStore::raw_to_write(const Ref& ref, const std::optional<Stored>& 
 
 Request KubernetesStore::write_request(const Ref& ref, const std::optional<Stored>& current, const Json& resource) {
   const std::string path = current ? path_of(as_stored(ref, *current)) : collection(*ref.kind, ref.in_namespace);
+  const bool may_be_renamed = !current && groups_.assumed() == CrdGroup::v1;
+  const StoredName new_name = may_be_renamed ? name_to_create(*this, ref) : StoredName();
   // A Node's status subresource is all that a worker may write, and it takes annotations too.
   // We look for dropped fields ourselves. The server would also warn of defaults that an older CRD lacks.
   return {.method = current ? "PUT" : "POST",
           .path = path + (is_node(*ref.kind) ? "/status" : "") + "?fieldManager=tortie&fieldValidation=Ignore",
-          .body = to_text(raw_to_write(ref, current, resource)),
+          .body = to_text(raw_to_write(ref, current, resource, new_name)),
           .writes = true};
 }
 
@@ -233,7 +240,7 @@ std::optional<Error> KubernetesStore::size_refusal(const Ref& ref, const std::op
   constexpr size_t annotation_limit = 256 * limits::kibibyte;
   // Less what etcd's request and the server's own metadata add.
   constexpr size_t object_limit = 1536 * limits::kibibyte - limits::kibibyte;
-  const Json raw = raw_to_write(ref, current, resource);
+  const Json raw = raw_to_write(ref, current, resource, {});
   size_t annotation_bytes = 0;
   for (const auto& annotation : dig(raw, {"metadata", "annotations"}).items()) {
     annotation_bytes += annotation.key().size() + text_at(annotation.value(), {}).size();

@@ -44,7 +44,9 @@ class KubernetesStore final : public Datastore {
   Page page(const Kind& kind, const std::string& in_namespace, Purpose purpose, const std::string& cursor, size_t size);
   Listing pages(const Kind& kind, const std::string& in_namespace, Purpose purpose, const ListFilter& keep);
   void check_not_found(const Ref& ref, const Reply& reply);
-  [[nodiscard]] Json raw_to_write(const Ref& ref, const std::optional<Stored>& current, const Json& resource) const;
+  [[nodiscard]] Json raw_to_write(const Ref& ref, const std::optional<Stored>& current, const Json& resource,
+                                  const StoredName& new_name) const;
+  std::optional<Stored> get_exactly(const Ref& ref);
   Request write_request(const Ref& ref, const std::optional<Stored>& current, const Json& resource);
   Written write(const Ref& ref, const Request& request);
 

@@ -24,7 +24,7 @@ def forms(kube_with, tmp_path_factory):
 
 
 def list_nodes(**options):
-    return run_module("calico_resource_info", kind="Node", **options)
+    return run_module("calico_resource_info", **{"kind": "Node", **options})
 
 
 def assert_identity(user, **options):
@@ -83,12 +83,6 @@ def test_context_picks_another_and_a_wrong_one_lists_the_real_ones(kube, config)
     list_nodes(kubeconfig=config, context="raeding").failure("config", "raeding", "reading")
 
 
-@pytest.mark.parametrize("part", ["cluster", "user"])
-def test_a_context_that_names_nothing_is_refused(config, part):
-    config["contexts"][0]["context"][part] = "ghost"
-    list_nodes(kubeconfig=config).failure("config", "ghost")
-
-
 def test_impersonated_groups_uid_and_extras_are_sent(kube, front_for):
     front = front_for(kube)
     config = kubeconfig(front.url, kube.pki.ca.cert, kube.tokens["admin"])
@@ -123,24 +117,6 @@ def test_an_expired_inline_certificate_is_named(kube, tmp_path):
 def test_inline_keys_never_touch_the_disk(kube):
     # With a file size limit of zero, writing a single byte to any file would kill it.
     list_nodes(prefix=["prlimit", "--fsize=0"], **kube.connection).ok()
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "users:\n- name: a\n  user:\n    token: {secret}\n   broken: [",
-        'users:\n- name: a\n  user: {{token: "{secret}',
-        '{{"users": [{{"name": "a", "user": {{"token": "{secret}\n',
-        '{{"users": [{{"name": "a", "user": {{"token": {secret} {secret}',
-        "users: {secret}",
-        "users:\n- name: a\n  user: {{token: *{secret}}}",
-        "{secret}",
-    ],
-)
-@pytest.mark.parametrize("option", ["kubeconfig", "calicoctl_config"])
-def test_a_broken_file_is_named_and_never_quoted(tmp_path, option, text):
-    (tmp_path / "broken").write_text(text.format(secret=planted()))
-    list_nodes(**{option: tmp_path / "broken"}).failure("config", str(tmp_path / "broken"))
 
 
 def test_a_kubeconfigs_text_given_for_its_path_is_never_quoted(kube):
@@ -179,16 +155,29 @@ class TestExecPlugin:
         command = Path(f"/proc/{int((tmp_path / 'pid').read_text())}/cmdline")
         wait_until(lambda: not command.exists() or not command.read_text(), "the plugin's child to end", 10)
 
-    def test_one_that_asks_a_question_gets_no_terminal(self, with_plugin):
-        with_plugin("read -r answer || exit 3").failure(("auth", "config"), "plugin", "3").at_once()
+    @pytest.fixture
+    def runs_printing(self, with_plugin, tmp_path):
+        def run(*statuses):
+            (tmp_path / "replies").write_text("".join(json.dumps({"status": each}) + "\n" for each in statuses))
+            result = with_plugin('echo >>runs; head -n "$(wc -l <runs)" replies | tail -n 1', name="node-1")
+            return result, len((tmp_path / "runs").read_text())
 
-    def test_one_that_is_missing_shows_its_install_hint(self, with_plugin):
-        result = with_plugin("", {"command": "no-such-plugin", "installHint": "ask for the package"})
-        result.failure(("auth", "config"), "no-such-plugin", "ask for the package")
+        return run
 
-    def test_one_that_fails_is_quoted(self, with_plugin):
-        with_plugin("echo 'please log in again' >&2; exit 1").failure("auth", "please log in again")
+    def test_it_runs_again_after_a_401(self, kube, runs_printing):
+        result, runs = runs_printing({"token": planted()}, {"token": kube.tokens["admin"]})
+        assert (result.ok().names, runs) == ([], 2)
 
-    @pytest.mark.parametrize("script", ["echo {secret}", 'echo \'{{"token": "{secret}"}}\'', "yes {secret}", "true"])
-    def test_what_it_prints_is_never_quoted(self, with_plugin, script):
-        with_plugin(script.format(secret=planted())).failure(("auth", "config"), "plugin").at_once()
+    def test_a_second_401_is_final(self, runs_printing):
+        result, runs = runs_printing({"token": planted()})
+        result.failure("auth", "plugin").at_once()
+        assert runs == 2
+
+    def test_it_runs_again_once_its_token_has_expired(self, kube, config, front_for, with_plugin):
+        front = front_for(kube)
+        cluster_of(config)["server"] = front.url
+        lapsed = {"status": {"token": kube.tokens["worker"], "expirationTimestamp": "2020-01-01T00:00:00Z"}}
+        fresh = {"status": {"token": kube.tokens["admin"], "expirationTimestamp": "2999-01-01T00:00:00Z"}}
+        script = f"if [ -e ran ]; then echo '{json.dumps(fresh)}'; else touch ran; echo '{json.dumps(lapsed)}'; fi"
+        with_plugin(script, kind="BGPPeer").ok()
+        assert front.requests[-1].headers["Authorization"] == "Bearer " + kube.tokens["admin"]

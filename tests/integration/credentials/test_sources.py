@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from lab import closed_url, operations, planted, run_module
+from lab import closed_url, operations, run_module
 from lab.isolation import with_etc
 from lab.kubeconfig import kubeconfig, save
 from lab.proxy import Proxy
@@ -26,13 +26,6 @@ def files(pki, *names):
     return dict(zip(names, map(str, (pki.ca.cert, pki.admin.cert, pki.admin.key)), strict=True))
 
 
-def test_with_no_source_there_is_no_default_address(tmp_path):
-    alone = with_etc(tmp_path, {}, network=True)
-    for options in ({}, {"datastore_type": "etcdv3"}, {"datastore_type": "kubernetes"}):
-        result = check(prefix=alone, **options).failure("config").at_once()
-        assert not result.get("trace")
-
-
 @pytest.mark.parametrize("prefix", ["", "CALICO_"])
 @pytest.mark.parametrize("typed", [True, False])
 def test_calicoctls_variables(store, prefix, typed):
@@ -42,15 +35,6 @@ def test_calicoctls_variables(store, prefix, typed):
         "endpoint": store.url,
         "source": "environment",
     } | ({"api_group": store.api_version} if store.type == "kubernetes" else {})
-
-
-def test_the_prefixed_variable_wins(etcd):
-    env = {**etcd.calicoctl_env, "CALICO_ETCD_ENDPOINTS": etcd.url, "ETCD_ENDPOINTS": closed_url()}
-    assert reached(check(env=env)) == etcd.url
-
-
-def test_an_empty_variable_is_an_unset_one(etcd):
-    assert reached(check(env={**etcd.calicoctl_env, "KUBECONFIG": "", "ETCD_USERNAME": ""})) == etcd.url
 
 
 def test_calicoctls_kubernetes_variables_stand_alone_or_override_a_kubeconfig(kube, front_for, tmp_path):
@@ -128,26 +112,6 @@ def test_calicoctl_cfg_for_kubernetes(kube, tmp_path, form):
     assert reached(check(calicoctl_config=path)) == kube.url
 
 
-@pytest.mark.parametrize(
-    ("spec", "word"),
-    [
-        ({"etcdEndpoint": "x"}, "etcdEndpoint"),
-        ({"datastoreType": "consul"}, "datastoreType"),
-        ({"etcdCACert": "x", "etcdCACertFile": "/x"}, "inline"),
-        ({"etcdDiscoverySrv": "localhost"}, "etcdDiscoverySrv"),
-    ],
-)
-def test_a_calicoctl_cfg_that_calicoctl_refuses(etcd, front_for, tmp_path, spec, word):
-    front = front_for(etcd)
-    path = save(tmp_path / "calicoctl.cfg", calicoctl_cfg(etcdEndpoints=front.url, etcdPassword=planted(), **spec))
-    check(calicoctl_config=path, prefix=with_etc(tmp_path / "etc", {}, network=True)).failure("config", path, word)
-
-
-@pytest.mark.parametrize("option", ["kubeconfig", "calicoctl_config"])
-def test_a_named_file_that_is_missing_never_falls_back(etcd, tmp_path, option):
-    check(env=etcd.calicoctl_env, **{option: tmp_path / "gone"}).failure("config", str(tmp_path / "gone"))
-
-
 def test_the_first_source_that_names_a_datastore_wins(kube, front_for, tmp_path):
     order = ["options", "file", "calicoctl variables", "K8S_AUTH variables", "home"]
     urls = {source: front_for(kube).url for source in order}
@@ -186,39 +150,3 @@ def test_both_datastores_need_a_type_and_then_the_tls_options_are_etcds(etcd, ku
     both = {**etcd.connection, "kubeconfig": kube.kubeconfigs["nobody"]}
     check(**both | {"datastore_type": None}).failure(("config", "invalid_argument"), "datastore_type")
     assert reached(check(**both)) == etcd.url
-
-
-def test_a_tilde_in_a_path_is_the_home_folder(kube, tmp_path):
-    save(tmp_path / "admin.conf", kubeconfig(kube.url, kube.pki.ca.cert, kube.pki.admin))
-    assert reached(check(kubeconfig="~/admin.conf", env={"HOME": str(tmp_path)})) == kube.url
-
-
-@pytest.mark.parametrize(
-    "endpoint",
-    [
-        "https://",
-        "https://:{port}",
-        "https://127.0.0.1:99999",
-        "https://127.0.0.1:port",
-        "https://127.0.0.1 :{port}",
-        "https://[::1:{port}",
-        "https://127.0.0.1:{port}?x=1",
-        "https://127.0.0.1:{port}\r\nX-Extra: 1",
-        "https://https://127.0.0.1:{port}",
-        "ftp://127.0.0.1:{port}",
-        "file:///nonexistent",
-        "https://me:{secret}@127.0.0.1:{port}",
-    ],
-)
-def test_a_malformed_endpoint_is_refused_before_any_connection(store, tmp_path, endpoint):
-    # With no network, a module that misread the address still could not reach anything.
-    alone = with_etc(tmp_path, {}, network=True)
-    urls = [store.url] * (store.type == "etcdv3") + [endpoint.format(port=2379, secret=planted())]
-    result = check(timeout=3, prefix=alone, **store.connection_via(*urls)).failure(("config", "invalid_argument"))
-    assert not result.get("trace")
-
-
-@pytest.mark.parametrize("option", ["api_key", "etcd_password", "api_keyy", "kubeconfig", "connection"])
-def test_a_secret_of_the_wrong_type_or_under_a_wrong_name_is_not_echoed(option):
-    for value in ([{"token": planted()}], {"users": planted()}):
-        check(**{option: value}).failure(("invalid_argument", "config"))

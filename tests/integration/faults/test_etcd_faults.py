@@ -1,6 +1,8 @@
 """What only etcd does: quorum, the gateway, its releases, and its own users."""
 
 import json
+import threading
+import time
 
 import pytest
 
@@ -32,6 +34,39 @@ def test_no_quorum_is_named(own_lab):
     wait_until(lambda: b"etcd_server_has_leader 0" in survivor.client.call("GET", "/metrics").body, "the loss to show")
     for result in run_some(cluster.connection, timeout=3):
         result.failure("unavailable", survivor.url, "quorum").within(3)
+
+
+def test_a_learner_listed_first_is_passed_over(own_lab):
+    needs_etcd(3, 4)
+    store = own_lab.etcd()
+    learner = store.server.add_learner()
+    for operation in operations.ALL.values():
+        store.reset()
+        operations.seed(store)
+        operation.check(store, operation.run(store.connection_via(learner.url, store.url)))
+    operations.READS["get"].run(store.connection_via(learner.url), timeout=1).failure("unavailable", "learner")
+
+
+def test_a_create_through_a_slow_member_does_not_come_back_after_a_delete(etcd, front_for):
+    slow, landed = front_for(etcd), threading.Event()
+    slow.inject(faults.preceded_by(lambda: time.sleep(2), faults.applied_then_answered(landed.set)), faults.writes)
+    # Were the other to answer a read first, the write would not go to the slow one.
+    other = front_for(etcd)
+    other.inject(faults.stall, faults.reads)
+    operations.WRITES["create"].run(etcd.connection_via(slow.url, other.url)).ok(changed=True)
+    etcd.run("calico_resource", kind="BGPPeer", name="new", state="absent").ok(changed=True)
+    assert landed.wait(20)
+    assert etcd.get("BGPPeer", "new") is None
+
+
+@pytest.mark.parametrize(
+    "fault", [faults.stall, faults.status(503, "etcdserver: no leader")], ids=["silent", "refusing"]
+)
+def test_a_create_moves_on_from_a_member_that_takes_no_writes(etcd, front_for, fault):
+    first = front_for(etcd)
+    first.inject(fault, faults.writes)
+    create = operations.WRITES["create"]
+    create.check(etcd, create.run(etcd.connection_via(first.url, etcd.url), request_timeout=1))
 
 
 def test_a_gateway_that_is_off_is_named_with_its_remedy(own_lab):

@@ -93,6 +93,17 @@ def test_a_reply(front, case):
     refused(operations.READS["list"].run(front.connection, prefix=CAP), "protocol")
 
 
+@pytest.mark.parametrize("names", ["repeating", "new"])
+def test_a_list_whose_pages_never_end(front, names):
+    def peer(number):
+        name = f"peer-{number:09}" if names == "new" else "peer"
+        return resource("BGPPeer", name, operations.PEER, resourceVersion="1")
+
+    front.inject(faults.endless_pages(peer), faults.reads)
+    result = operations.READS["list"].run(front.connection, prefix=CAP)
+    result.failure("protocol", "never ends", "limit").within(50)
+
+
 def test_an_endless_reply_to_a_write_is_an_uncertain_write(front):
     front.inject(faults.applied_then(faults.endless), faults.writes)
     result = operations.WRITES["node"].run(front.connection, prefix=CAP).within(20)

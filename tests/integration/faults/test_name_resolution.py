@@ -3,7 +3,7 @@
 import pytest
 
 from lab import operations, run_module
-from lab.isolation import SRV_DOMAIN, with_dns
+from lab.isolation import BROKEN_DOMAIN, ETCD_PORT, SHORT_NAME, SRV_DOMAIN, with_dns
 
 
 @pytest.mark.parametrize("server", ["absent", "silent"])
@@ -12,6 +12,15 @@ def test_a_name_that_does_not_resolve_is_dns_within_the_deadline(store, pki, tmp
     connection = store.connection_via("https://datastore.lab.test:2379")
     result = operations.ALL[name].run(connection, timeout=1.5, prefix=with_dns(tmp_path, server, pki))
     result.failure("dns", "datastore.lab.test").within(1.5)
+
+
+@pytest.mark.parametrize("search", [SRV_DOMAIN, ".", f". {SRV_DOMAIN}", f"{BROKEN_DOMAIN} {SRV_DOMAIN}"])
+def test_a_short_name_is_found_as_the_systems_resolver_finds_it(etcd, tmp_path, search):
+    connection = etcd.connection_via(f"https://{SHORT_NAME}:{ETCD_PORT}")
+    options = {**connection, "timeout": 3, "prefix": with_dns(tmp_path, "etcd", etcd.pki, search)}
+    assert run_module("calico_version_check", validate_certs=False, **options).ok()["installed"]
+    # The certificate must still hold the name as it was written.
+    run_module("calico_version_check", **options).failure("tls", f"host name {SHORT_NAME},")
 
 
 def discover(etcd, folder, server, **options):

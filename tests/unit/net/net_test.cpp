@@ -2,6 +2,7 @@
 
 #include "net/process.hpp"
 #include "net/retry.hpp"
+#include "net/search_list.hpp"
 #include "net/url.hpp"
 
 namespace tortie {
@@ -16,6 +17,14 @@ TEST_CASE("addresses are read as people and installers write them") {
   CHECK(url_of("https://[::1]:2379/").text() == "https://[::1]:2379");
   CHECK(url_of(" localhost:2379\r").text() == "https://localhost:2379");
   CHECK(url_of("HTTP://localhost/k8s/clusters/c-1/").text() == "http://localhost/k8s/clusters/c-1");
+}
+
+TEST_CASE("a name is searched for in the order of the system's resolver") {
+  CHECK(search_names("etcd", {"a.test", "b.test."}, 1) == Strings{"etcd.a.test.", "etcd.b.test.", "etcd."});
+  CHECK(search_names("etcd", {".", "a.test"}, 1) == Strings{"etcd.", "etcd.a.test."});
+  CHECK(search_names("etcd.x", {"a.test"}, 1) == Strings{"etcd.x.", "etcd.x.a.test."});
+  CHECK(search_names("etcd.x", {"a.test"}, 2) == Strings{"etcd.x.a.test.", "etcd.x."});
+  CHECK(search_names("etcd.", {"a.test"}, 1) == Strings{"etcd."});
 }
 
 TEST_CASE("a malformed address is refused") {
