@@ -6,6 +6,7 @@
 #include "calico/values/address.hpp"
 #include "modules/resource_tasks.hpp"
 #include "task/module.hpp"
+#include "write/reading.hpp"
 
 namespace tortie {
 namespace {
@@ -101,7 +102,7 @@ std::optional<Stored> find_node(Task& task, const Ref& ref) {
 void run_node(Task& task) {
   const Change change = node_change(task);
   const Ref& ref = change.ref;
-  Batch batch(task.store(), task.deadline, task.journal);
+  Batch batch = new_batch(task);
   std::optional<Stored> stored;
   try {
     stored = find_node(task, ref);
@@ -120,12 +121,16 @@ void run_node(Task& task) {
     return;
   }
   batch.add(change, std::move(stored));
-  const auto progress = [&](const Ref& /*ref*/, int attempts, bool may_have_written) {
-    task.result.set("attempts", attempts);
-    task.result.suppose(may_have_written ? Json{{"changed", true}, {"action", name_of(Action::unknown)}}
-                                         : Json::object());
-  };
-  batch.run(batch_mode(task), {progress, [&](const Ref& /*ref*/, const Step& step) { report_node(task, ref, step); }});
+  batch.run(batch_mode(task), [&](const Outcome& outcome) {
+    if (outcome.is_done()) {
+      report_node(task, ref, outcome.step);
+      return;
+    }
+    task.result.set("attempts", outcome.step.attempts);
+    task.result.suppose(outcome.step.action == Action::unknown
+                            ? Json{{"changed", true}, {"action", name_of(Action::unknown)}}
+                            : Json::object());
+  });
 }
 
 }  // namespace

@@ -2,8 +2,7 @@
 
 #include <utility>
 
-#include "calico/kinds/rules.hpp"
-#include "calico/resource.hpp"
+#include "base/documents.hpp"
 #include "calico/schema/problems.hpp"
 #include "modules/resource_tasks.hpp"
 #include "task/module.hpp"
@@ -49,42 +48,15 @@ std::vector<Json> resource_documents(const Task& task) {
   return documents;
 }
 
-Json outcome_of(const Ref& ref, Action action, int attempts) {
-  return {{"kind", ref.kind->name}, {"name", ref.name}, {"action", name_of(action)}, {"attempts", attempts}};
-}
-
-std::optional<Stored> read_for_change(Datastore& store, const Ref& ref) {
-  try {
-    return store.get(ref);
-  } catch (const Error& error) {
-    throw error.about(ref.label());
-  }
-}
-
-/// Takes the changes out of `definitions`. One for a missing object that is not ours to create joins its problems.
-Batch read_batch(Task& task, Datastore& store, const Deadline& deadline, Definitions& definitions) {
-  const bool needs_release = task.connection().type == DatastoreType::etcdv3;
-  bool suggested = false;
-  Batch batch(store, deadline, task.journal);
-  for (Change& change : std::exchange(definitions.changes, {})) {
-    auto current = read_for_change(store, change.ref);
-    const WriteRules& rules = rules_of(*change.ref.kind);
-    if (!current && change.state == State::present && !rules.why_not_created.empty()) {
-      // A suggestion costs a list of the whole kind, so only the first gets one.
-      const std::string hint = std::exchange(suggested, true) ? "" : suggest_names(store, change.ref);
-      Problems missing(change.ref);
-      missing.add(ProblemCode::missing_object, "",
-                  fmt::format("not found, and {}{} {}", rules.why_not_created, hint, rules.when_missing));
-      append(definitions.problems, missing.list());
-      continue;
-    }
-    if (needs_release && change.state != State::absent && change.ref.kind->has_crd()) {
-      follow_release(change, batch.release(), current ? std::optional(current->resource) : std::nullopt);
-    }
+void add_changes(const Task& task, std::vector<Change> changes, Batch& batch) {
+  for (Change& change : changes) {
     change.missing_filters = task.flag("allow_missing_filters") ? MissingFilters::warn : MissingFilters::refuse;
-    batch.add(std::move(change), std::move(current));
   }
-  return batch;
+  if (task.flag("ordered")) {
+    batch.add_in_order(std::move(changes));
+  } else {
+    batch.add_stage(std::move(changes));
+  }
 }
 
 /// Some definitions are wrong in themselves. If the datastore answers soon, it may show what is wrong with the others.
@@ -94,7 +66,9 @@ Error refuse_definitions(Task& task, Definitions definitions) {
     try {
       const Deadline deadline = task.deadline.within(patience);
       const auto store = open_datastore(task.connection(), deadline, task.journal);
-      append(definitions.problems, read_batch(task, *store, deadline, definitions).check(Batch::Mode::check));
+      Batch batch(*store, task.connection().type, deadline, task.journal);
+      add_changes(task, std::move(definitions.changes), batch);
+      append(definitions.problems, batch.check(BatchMode::check));
     } catch (const Error& error) {
       task.journal.warn(fmt::format("The other definitions were not checked against the datastore: {}", error.what()));
     }
@@ -111,30 +85,9 @@ void run_resource(Task& task) {
     throw refuse_definitions(task, std::move(definitions));
   }
 
-  Batch batch = read_batch(task, task.store(), task.deadline, definitions);
-  if (!definitions.problems.empty()) {
-    append(definitions.problems, batch.check(Batch::Mode::check));
-    throw refusal(definitions.problems);
-  }
-  const auto progress = [&](const Ref& ref, int attempts, bool may_have_written) {
-    task.result.suppose(may_have_written ? Json{{"changed", true},
-                                                {"outcomes", Json::array({outcome_of(ref, Action::unknown, attempts)})}}
-                                         : Json::object());
-  };
-  const auto done = [&](const Ref& ref, const Step& step) {
-    if (is_write(step.action)) {
-      task.result.set("changed", true);
-      if (task.mode.diff) {
-        task.result.append("diff", diff_of(ref, step));
-      }
-    }
-    task.result.suppose(Json::object());
-    task.result.append("outcomes", outcome_of(ref, step.action, step.attempts));
-    if (step.after) {
-      task.result.append("resources", as_shown(*ref.kind, *step.after));
-    }
-  };
-  batch.run(batch_mode(task), {progress, done});
+  Batch batch = new_batch(task);
+  add_changes(task, std::move(definitions.changes), batch);
+  run_batch(task, batch, {.resources = true, .unfinished = !task.flag("ordered")});
 }
 
 }  // namespace
@@ -164,6 +117,12 @@ Module calico_resource_module() {
                               "replaced makes spec exactly the definition's. absent deletes.",
                .fallback = R"("present")",
                .choices = {"present", "patched", "replaced", "absent"}},
+              {.name = "ordered",
+               .type = Type::boolean,
+               .description = "false overlaps the writes, goes on after one fails, and reports every outcome. Changes "
+                              "to one object keep their order, and a BGPFilter is written before a peer that names it.",
+               .fallback = "true",
+               .version_added = "1.1.0"},
               {.name = "allow_unknown_fields",
                .type = Type::boolean,
                .description = "Let through fields and choices that only a newer Calico knows.",
@@ -176,7 +135,8 @@ Module calico_resource_module() {
       .returns = {{"resources", "list", "The objects that exist afterwards, as calicoctl shows them."},
                   {"outcomes", "list",
                    "The kind, name, action and attempts of each object. action is created, updated, deleted, "
-                   "unchanged, skipped or unknown.",
+                   "unchanged, skipped or unknown. When ordered is false it may also be failed, with error_kind and "
+                   "msg, or untried.",
                    "success, and as far as it got on failure"}},
       .run = run_resource,
   };

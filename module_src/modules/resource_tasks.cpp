@@ -6,6 +6,42 @@
 #include "calico/schema/text_rules.hpp"
 
 namespace tortie {
+namespace {
+
+Json outcome_entry(const Outcome& outcome) {
+  Json entry = Json::object();
+  entry["kind"] = outcome.ref.kind->name;
+  entry["name"] = outcome.ref.name;
+  entry["action"] = name_of(outcome.step.action);
+  entry["attempts"] = outcome.step.action == Action::untried ? 0 : outcome.step.attempts;
+  return entry;
+}
+
+void report_outcomes(Task& task, const std::vector<Outcome>& outcomes, const BatchReturns& returns) {
+  Json entries = Json::array();
+  for (const Outcome& outcome : outcomes) {
+    const Step& step = outcome.step;
+    if (outcome.is_done() || step.action == Action::unknown || returns.unfinished) {
+      entries.push_back(outcome_entry(outcome));
+    }
+    if (outcome.error && returns.unfinished) {
+      entries.back().update({{"error_kind", name_of(outcome.error->kind())}, {"msg", outcome.error->what()}});
+    }
+    if (step.action == Action::unknown) {
+      task.result.set("changed", true);
+      task.result.suppose(Json::object(), outcome.ref.label());
+    }
+    if (task.mode.diff && is_write(step.action)) {
+      task.result.append("diff", diff_of(outcome.ref, step));
+    }
+    if (returns.resources && step.after) {
+      task.result.append("resources", as_shown(*outcome.ref.kind, *step.after));
+    }
+  }
+  task.result.set("outcomes", std::move(entries));
+}
+
+}  // namespace
 
 Json diff_of(const Ref& ref, const Step& step) {
   const auto shown = [&](const std::optional<Json>& resource) {
@@ -17,13 +53,28 @@ Json diff_of(const Ref& ref, const Step& step) {
           {"after", shown(step.after)}};
 }
 
-std::string suggest_names(Datastore& store, const Ref& ref) {
+void run_batch(Task& task, Batch& batch, const BatchReturns& returns) {
+  task.result.set("outcomes", Json::array());
+  // The watchdog may print the result at any moment, so it hears of each outcome at once, in whatever order.
+  const auto listener = [&](const Outcome& outcome) {
+    if (is_write(outcome.step.action)) {
+      task.result.set("changed", true);
+    }
+    task.result.suppose(outcome.step.action == Action::unknown
+                            ? Json{{"changed", true}, {"outcomes", Json::array({outcome_entry(outcome)})}}
+                            : Json::object(),
+                        outcome.ref.label());
+    if (outcome.is_done()) {
+      task.result.append("outcomes", outcome_entry(outcome));
+    }
+  };
   try {
-    return did_you_mean(ref.name, store.list_texts(*ref.kind, {"metadata", "name"}));
+    batch.run(batch_mode(task), listener);
   } catch (const Error&) {
-    // A worker may not list Nodes, and the missing object is the news anyway.
-    return "";
+    report_outcomes(task, batch.outcomes(), returns);
+    throw;
   }
+  report_outcomes(task, batch.outcomes(), returns);
 }
 
 const std::string& name_option(const Task& task, std::string_view option) {

@@ -3,25 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
-#include "calico/resource.hpp"
-#include "calico/schema/problems.hpp"
-#include "write/cluster_schema.hpp"
-#include "write/planned_cluster.hpp"
+#include "write/parallel.hpp"
 
 namespace tortie {
 namespace {
 
-/// Kubernetes keeps a deleted object until its finalizers are removed. etcd has no such state.
-bool is_being_deleted(const std::optional<Stored>& stored) {
-  return stored && !dig(stored->raw, {"metadata", "deletionTimestamp"}).is_null();
-}
-
 /// What to say of an object that outlives its deletion, or "".
 std::string finalizer_warning(const Change& change, const std::optional<Stored>& stored) {
-  if (!stored || (change.state != State::absent && !is_being_deleted(stored))) {
+  if (!stored || (change.state != State::absent && !is_being_deleted(*stored))) {
     return "";
   }
   const Json& finalizers = dig(stored->raw, {"metadata", "finalizers"});
@@ -32,184 +23,180 @@ std::string finalizer_warning(const Change& change, const std::optional<Stored>&
                      change.ref.label(), excerpt(to_text(finalizers)));
 }
 
+bool needs_requests(const BatchItem& item, BatchMode mode) {
+  return mode == BatchMode::write && (is_write(item.planned.action) || item.follows_another);
+}
+
 }  // namespace
 
-Batch::Batch(Datastore& store, Deadline deadline, Journal& journal)
-    : store_(store), deadline_(std::move(deadline)), journal_(journal) {}
+Batch::Batch(Datastore& store, DatastoreType type, Deadline deadline, Journal& journal)
+    : store_(store), type_(type), deadline_(std::move(deadline)), journal_(journal) {}
+
+void Batch::add_stage(std::vector<Change> changes) {
+  for (Change& change : changes) {
+    items_.push_back({.change = std::move(change), .stage = stages_});
+  }
+  ++stages_;
+}
+
+void Batch::add_in_order(std::vector<Change> changes) {
+  for (Change& change : changes) {
+    items_.push_back({.change = std::move(change), .stage = stages_++});
+  }
+}
 
 void Batch::add(Change change, std::optional<Stored> current) {
-  for (const std::string& warning : change.warnings) {
-    journal_.warn(warning);
-  }
-  items_.push_back({std::move(change), std::move(current)});
+  items_.push_back({.change = std::move(change), .stage = stages_++, .is_read = true, .stored = std::move(current)});
 }
 
-ProblemList Batch::blocking(const Change& change, const ProblemList& found) const {
-  ProblemList problems;
-  Strings warnings;
-  for (const Problem& problem : found) {
-    if (problem.code == ProblemCode::already_stored ||
-        (problem.code == ProblemCode::missing_reference && change.missing_filters == MissingFilters::warn)) {
-      warnings.push_back(problem.msg);
-    } else {
-      problems.push_back(problem);
-    }
+ProblemList Batch::check(BatchMode mode) {
+  Objections objections = BatchCheck(store_, type_, deadline_, mode).run(items_);
+  for (std::string& warning : objections.warnings) {
+    journal_.warn(std::move(warning));
   }
-  if (!warnings.empty()) {
-    journal_.warn(join(warnings, " "));
-  }
-  return problems;
+  return std::move(objections.problems);
 }
 
-Step Batch::plan(const Change& change, const std::optional<Stored>& current, ProblemList& problems) const {
-  const Kind& kind = *change.ref.kind;
-  const std::optional<Json> before = current ? std::optional(current->resource) : std::nullopt;
-  if (change.state == State::absent) {
-    return {current && !is_being_deleted(current) ? Action::deleted : Action::unchanged, before, std::nullopt};
-  }
-  if (!current && change.state == State::patched) {
-    return {Action::skipped};
-  }
-  if (!current && !rules_of(kind).why_not_created.empty()) {
-    throw Error(ErrorKind::not_found,
-                fmt::format("it was deleted while we were changing it. Check that the {} is still in the cluster.",
-                            lower(kind.name)));
-  }
-  const Json desired = apply_change(change, before);
-  const ProblemList found = blocking(change, check_change(change, desired, before));
-  append(problems, found);
-  if (!found.empty() && current) {
-    return {Action::unchanged, before, before};
-  }
-  Json after = store_.forecast(change.ref, current, desired).resource;
-  if (before && comparable(kind, *before) == comparable(kind, after)) {
-    return {Action::unchanged, before, before};
-  }
-  return {current ? Action::updated : Action::created, before, std::move(after)};
-}
-
-std::optional<int> Batch::release() {
-  if (!release_) {
-    release_.emplace(read_release(store_));
-  }
-  return *release_;
-}
-
-/// Only where the releases differ: everything else costs no extra request.
-void Batch::ask_server(Item& item, Mode mode, ProblemList& problems) {
-  const Ref& ref = item.change.ref;
-  const Json& desired = *item.planned.after;
-  const bool portable = suits_every_release(item.change, desired);
-  if (portable && has_defaulted_fields(*ref.kind, desired, newest_release)) {
-    return;
-  }
-  if (!portable && !item.change.release && item.change.unknown_fields == UnknownFields::refuse) {
-    const std::optional<int> running = release();
-    if (const ProblemList found =
-            running ? problems_in_release(item.change, desired, item.planned.before, *running) : ProblemList();
-        !found.empty()) {
-      append(problems, found);
-      return;
-    }
-  }
-  try {
-    const Rehearsal rehearsal = rehearse_write(store_, ref, item.stored, desired, deadline_);
-    item.change.schema_defaults.update(rehearsal.defaults);
-    append(problems, rehearsal.problems);
-  } catch (const Error& error) {
-    if (error.kind() == ErrorKind::rejected) {
-      problems.push_back({.code = portable ? ProblemCode::rejected : ProblemCode::refused_by_schema,
-                          .kind = std::string(ref.kind->name),
-                          .name = ref.name,
-                          .msg = error.about(ref.label()).what()});
-    } else if (mode == Mode::check && error.kind() == ErrorKind::forbidden) {
-      journal_.warn(ref.label() + ": this identity may not write it, so the cluster's CRD could not be consulted.");
-      item.change.schema_defaults = stored_schema_defaults(*ref.kind, item.planned.before.value_or(Json()));
-    } else if (mode == Mode::write || error.kind() != ErrorKind::not_found) {
-      // In check mode the CRDs may be missing only because the task that installs them was skipped too.
-      throw error.about(ref.label());
-    }
+void Batch::report(size_t index, Step step, std::optional<Error> error) {
+  const std::scoped_lock lock(mutex_);
+  outcomes_[index].step = std::move(step);
+  outcomes_[index].error = std::move(error);
+  if (listener_) {
+    listener_(outcomes_[index]);
   }
 }
 
-void Batch::check_neighbours(ProblemList& problems) {
-  PlannedCluster cluster(store_);
-  for (const auto& [change, stored, planned, follows_another] : items_) {
-    const auto rule = rules_of(*change.ref.kind).check_neighbours;
-    if (rule != nullptr && is_write(planned.action) && planned.after) {
-      Problems found(change.ref);
-      rule(*planned.after, planned.before, cluster, found);
-      append(problems, blocking(change, found.list()));
-    }
-    cluster.note(change.ref, planned.after);
-  }
-}
-
-ProblemList Batch::check(Mode mode) {
-  ProblemList problems;
-  std::map<std::string, const Item*> latest;
-  for (Item& item : items_) {
-    const Ref& ref = item.change.ref;
-    const Item* earlier = std::exchange(latest[ref.label()], &item);
-    item.follows_another = earlier != nullptr;
-    std::optional<Stored> forecast;
-    if (earlier != nullptr && earlier->planned.after) {
-      forecast = store_.forecast(ref, item.stored, *earlier->planned.after);
-    }
-    const std::optional<Stored>& current = item.follows_another ? forecast : item.stored;
-
-    const size_t known = problems.size();
-    item.planned = plan(item.change, current, problems);
-    if (problems.size() == known && is_write(item.planned.action) && item.planned.after && ref.kind->has_crd()) {
-      const Json assumed = item.change.schema_defaults;
-      ask_server(item, mode, problems);
-      if (item.change.schema_defaults != assumed) {
-        item.planned = plan(item.change, current, problems);
-      }
-    }
-  }
-  check_neighbours(problems);
-  return problems;
-}
-
-void Batch::write(Item& item, const Listener& listener) {
+Step Batch::write(size_t index) {
+  BatchItem& item = items_[index];
   const Ref& ref = item.change.ref;
   const Planner replan = [&](const std::optional<Stored>& current) {
-    ProblemList problems;
-    Step step = plan(item.change, current, problems);
-    if (!problems.empty()) {
+    Objections objections;
+    Step step = plan_change(store_, item.change, current, objections);
+    if (!objections.problems.empty()) {
       throw Error(ErrorKind::invalid_argument,
-                  join(messages_of(problems), " ") + " Another writer changed it after it was checked.");
+                  join(messages_of(objections.problems), " ") + " Another writer changed it after it was checked.");
     }
     return step;
   };
   const Progress progress = [&](int attempts, bool may_have_written) {
-    listener.progress(ref, attempts, may_have_written);
+    report(index, {.action = may_have_written ? Action::unknown : Action::untried, .attempts = attempts});
   };
   try {
-    item.planned = converge(store_, ref, item.follows_another ? store_.get(ref) : std::move(item.stored), replan,
-                            progress, deadline_);
+    return converge(store_, ref, item.follows_another ? store_.get(ref) : std::move(item.stored), replan, progress,
+                    deadline_);
   } catch (const Error& error) {
     throw error.kind() == ErrorKind::invalid_argument ? error : error.about(ref.label());
   }
 }
 
-void Batch::run(Mode mode, const Listener& listener) {
+bool Batch::is_held_back(const BatchItem& item) {
+  const std::scoped_lock lock(mutex_);
+  if (stop_ || unfinished_.empty()) {
+    return stop_.has_value();
+  }
+  const auto is_unfinished = [&](const Ref& ref) { return unfinished_.contains(ref.label()); };
+  return is_unfinished(item.change.ref) ||
+         std::ranges::any_of(references_of(*item.change.ref.kind, item.planned.after), is_unfinished) ||
+         (item.change.state == State::absent && still_named_.contains(item.change.ref.label()));
+}
+
+void Batch::note_unfinished(const BatchItem& item) {
+  const std::scoped_lock lock(mutex_);
+  unfinished_.insert(item.change.ref.label());
+  for (const Ref& ref : references_of(*item.change.ref.kind, item.planned.before)) {
+    still_named_.insert(ref.label());
+  }
+}
+
+void Batch::run_item(size_t index, BatchMode mode, Pace& pace) {
+  BatchItem& item = items_[index];
+  const bool sends = needs_requests(item, mode);
+  if (sends && is_held_back(item)) {
+    note_unfinished(item);
+    return;
+  }
+  const std::string held = finalizer_warning(item.change, item.stored);
+  bool begun = false;
+  try {
+    if (sends) {
+      pace.require_time();
+      begun = true;
+      pace.step([&] { item.planned = write(index); });
+    } else {
+      pace.count();
+    }
+  } catch (const Error& error) {
+    note_unfinished(item);
+    if (begun) {
+      const Step& last = outcomes_[index].step;
+      report(index,
+             {.action = last.action == Action::unknown ? last.action : Action::failed, .attempts = last.attempts},
+             error);
+    }
+    // Such an error was retried until the deadline.
+    if (const std::scoped_lock lock(mutex_); is_transient(error.kind()) && !stop_) {
+      stop_ = error;
+    }
+    return;
+  }
+  if (item.planned.action == Action::skipped) {
+    journal_.warn(item.change.ref.label() + " does not exist, so it was not patched.");
+  }
+  if (!held.empty()) {
+    journal_.warn(held);
+  }
+  report(index, std::move(item.planned));
+}
+
+void Batch::run_wave(const Wave& wave, BatchMode mode, Pace& pace) {
+  const auto run_chain = [&](const Chain& chain) {
+    for (const size_t index : chain) {
+      run_item(index, mode, pace);
+    }
+  };
+  std::vector<const Chain*> busy;
+  for (const Chain& chain : wave) {
+    if (std::ranges::any_of(chain, [&](size_t index) { return needs_requests(items_[index], mode); })) {
+      busy.push_back(&chain);
+    } else {
+      run_chain(chain);
+    }
+  }
+  for_each_index(busy.size(), [&](size_t chain) { run_chain(*busy[chain]); });
+}
+
+std::optional<Error> Batch::failure() const {
+  const auto has_error = [](const Outcome& outcome) { return outcome.error.has_value(); };
+  const auto failed = std::ranges::count_if(outcomes_, has_error);
+  const std::optional<Error> cause = stop_ || failed == 0 ? stop_ : std::ranges::find_if(outcomes_, has_error)->error;
+  if (!cause || failed <= 1) {
+    return cause;
+  }
+  return cause->adding(fmt::format("In all, {} of {} objects failed: see outcomes.", failed, outcomes_.size()));
+}
+
+void Batch::run(BatchMode mode, const Listener& listener) {
   if (const ProblemList problems = check(mode); !problems.empty()) {
     throw refusal(problems);
   }
-  for (Item& item : items_) {
-    const std::string held = finalizer_warning(item.change, item.stored);
-    if (mode == Mode::write && (is_write(item.planned.action) || item.follows_another)) {
-      write(item, listener);
+  listener_ = listener;
+  for (const BatchItem& item : items_) {
+    outcomes_.push_back({item.change.ref});
+  }
+  Pace pace(deadline_, items_.size(), "done",
+            stages_ == items_.size()
+                ? "Running it again goes on from there. Raise timeout, or set ordered: false to overlap the writes."
+                : "Running it again goes on from there. Raise timeout.");
+  size_t stage = 0;
+  for (const Wave& wave : write_order(items_)) {
+    const size_t next = items_[wave.front().front()].stage;
+    if (std::exchange(stage, next) != next && !unfinished_.empty()) {
+      break;
     }
-    if (item.planned.action == Action::skipped) {
-      journal_.warn(item.change.ref.label() + " does not exist, so it was not patched.");
-    }
-    if (!held.empty()) {
-      journal_.warn(held);
-    }
-    listener.done(item.change.ref, item.planned);
+    run_wave(wave, mode, pace);
+  }
+  if (const std::optional<Error> error = failure()) {
+    throw Error(*error);
   }
 }
 

@@ -1,51 +1,75 @@
 #pragma once
 
-#include "write/write_loop.hpp"
+#include <mutex>
+#include <set>
+
+#include "write/batch_check.hpp"
+#include "write/pace.hpp"
 
 namespace tortie {
 
-/// Changes that are all checked before the first is written, and then written in order.
+/// What became of one change, or in check mode what would.
+struct Outcome {
+  Ref ref;
+  Step step = {Action::untried};
+  /// Why it is `failed`, or still `unknown`.
+  std::optional<Error> error;
+
+  /// Whether the object is as the change wants it.
+  [[nodiscard]] bool is_done() const {
+    return step.action != Action::untried && step.action != Action::unknown && step.action != Action::failed;
+  }
+};
+
+/// Changes that are all read and checked before the first is written. They are written in stages: one stage ends
+/// before the next begins, and the writes within it overlap.
 class Batch {
  public:
-  enum class Mode { write, check };
+  /// Hears of each change to an outcome. The calls never overlap.
+  using Listener = std::function<void(const Outcome& outcome)>;
 
-  struct Listener {
-    std::function<void(const Ref& ref, int attempts, bool may_have_written)> progress;
-    std::function<void(const Ref& ref, const Step& step)> done;
-  };
+  Batch(Datastore& store, DatastoreType type, Deadline deadline, Journal& journal);
 
-  Batch(Datastore& store, Deadline deadline, Journal& journal);
-
-  /// The cluster's minor release, if it is known. It is read once.
-  std::optional<int> release();
-  /// `current` is the object as just read. Nothing is written yet.
+  /// Within a stage, changes to one object keep their order, and a BGPFilter exists while a peer names it.
+  void add_stage(std::vector<Change> changes);
+  /// A stage for each.
+  void add_in_order(std::vector<Change> changes);
+  /// A stage for one change to an object that was just read.
   void add(Change change, std::optional<Stored> current);
-  /// Plans every change, and gives all that Calico or the server would refuse. Writes nothing.
-  ProblemList check(Mode mode);
-  /// Throws one error for all that `check` finds, before any write.
-  void run(Mode mode, const Listener& listener);
+
+  /// Reads and plans, and gives all that Calico or the server would refuse. Writes nothing.
+  ProblemList check(BatchMode mode);
+  /// Throws one error for all that `check` finds, before any write. After a failed write the rest of its stage goes on,
+  /// as far as it doesn't depend on that write, and then the failure is thrown. Call it once.
+  void run(BatchMode mode, const Listener& listener = nullptr);
+  /// One for each change, in the order of adding, also after a failed write. None before the checks are passed.
+  [[nodiscard]] const std::vector<Outcome>& outcomes() const { return outcomes_; }
 
  private:
-  struct Item {
-    Change change;
-    std::optional<Stored> stored;
-    Step planned;
-    /// An earlier item writes the same object, so `planned` rests on a forecast and not on `stored`.
-    bool follows_another = false;
-  };
-
-  Step plan(const Change& change, const std::optional<Stored>& current, ProblemList& problems) const;
-  void ask_server(Item& item, Mode mode, ProblemList& problems);
-  void check_neighbours(ProblemList& problems);
-  /// Warns of the problems that stop nothing, and gives the others.
-  [[nodiscard]] ProblemList blocking(const Change& change, const ProblemList& found) const;
-  void write(Item& item, const Listener& listener);
+  void run_wave(const Wave& wave, BatchMode mode, Pace& pace);
+  void run_item(size_t index, BatchMode mode, Pace& pace);
+  Step write(size_t index);
+  [[nodiscard]] bool is_held_back(const BatchItem& item);
+  void note_unfinished(const BatchItem& item);
+  void report(size_t index, Step step, std::optional<Error> error = std::nullopt);
+  [[nodiscard]] std::optional<Error> failure() const;
 
   Datastore& store_;
+  DatastoreType type_;
   Deadline deadline_;
   Journal& journal_;
-  std::vector<Item> items_;
-  std::optional<std::optional<int>> release_;
+  std::vector<BatchItem> items_;
+  size_t stages_ = 0;
+  Listener listener_;
+
+  /// Guards the rest, and the listener's calls.
+  std::mutex mutex_;
+  std::vector<Outcome> outcomes_;
+  /// The labels of objects whose change was not made, and of those that they still name.
+  std::set<std::string> unfinished_;
+  std::set<std::string> still_named_;
+  /// What makes further writes pointless.
+  std::optional<Error> stop_;
 };
 
 }  // namespace tortie

@@ -10,6 +10,8 @@ class PlannedCluster final : public Neighbours {
  public:
   explicit PlannedCluster(Datastore& store) : store_(store) {}
 
+  /// Saves reading an object to learn whether it is stored.
+  void know(const Ref& ref, bool is_stored) { exists_.emplace(ref.label(), is_stored); }
   /// `after` is what the object will be, and must outlive this.
   void note(const Ref& ref, const std::optional<Json>& after);
 

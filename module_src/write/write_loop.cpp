@@ -23,7 +23,8 @@ struct Doubt {
 }  // namespace
 
 std::string_view name_of(Action action) {
-  constexpr std::array<std::string_view, 6> names{"created", "updated", "deleted", "unchanged", "skipped", "unknown"};
+  constexpr std::array<std::string_view, 8> names{"created", "updated", "deleted", "unchanged",
+                                                  "skipped", "unknown", "failed",  "untried"};
   return names.at(static_cast<size_t>(action));
 }
 

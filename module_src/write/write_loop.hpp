@@ -8,10 +8,17 @@
 namespace tortie {
 
 /// Completes a sentence about the object. The names are public.
-enum class Action { created, updated, deleted, unchanged, skipped, unknown };
+enum class Action { created, updated, deleted, unchanged, skipped, unknown, failed, untried };
 
 std::string_view name_of(Action action);
-inline bool is_write(Action action) { return action != Action::unchanged && action != Action::skipped; }
+inline bool is_write(Action action) {
+  return action == Action::created || action == Action::updated || action == Action::deleted;
+}
+
+/// Kubernetes keeps a deleted object until its finalizers are removed. etcd has no such state.
+inline bool is_being_deleted(const Stored& stored) {
+  return !dig(stored.raw, {"metadata", "deletionTimestamp"}).is_null();
+}
 
 /// What is to be done to one object, or what was done. The resources are in v3 form, and absent where there is none.
 struct Step {

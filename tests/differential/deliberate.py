@@ -27,6 +27,8 @@ DIFFERENCES = {
     "Decimal AS number": Difference(we_refuse=True),
     "Large annotations": Difference(we_refuse=True, where="kubernetes"),
     "Text for a number or a boolean": Difference(we_refuse=False),
+    "Manifests for kubectl": Difference(we_refuse=False),
+    "Advertised address": Difference(we_refuse=False),
     "Empty field of another release": Difference(we_refuse=False, where="v3.31.5|kubernetes"),
     "The largest integer": Difference(we_refuse=False, where="v3.32.1 etcdv3"),
     "Last BGP field": Difference(we_refuse=False),

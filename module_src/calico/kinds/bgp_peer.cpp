@@ -58,6 +58,14 @@ void relate_peer(const std::string& /*name*/, const Relations& spec) {
   }
 }
 
+std::vector<Ref> peer_filters(const Json& peer) {
+  std::vector<Ref> filters;
+  for (const Json& name : dig(peer, {"spec", "filters"})) {
+    filters.push_back({&kinds::bgp_filter, text_at(name, {})});
+  }
+  return filters;
+}
+
 /// Calico ignores a filter that doesn't exist, so the peer would get every route.
 void check_peer_filters(const Json& peer, const std::optional<Json>& stored, Neighbours& neighbours,
                         Problems& problems) {
@@ -76,6 +84,7 @@ constexpr WriteRules bgp_peer_rules{
     .fields = row::bgp_peer,
     .check_fields = relate_peer,
     .check_neighbours = check_peer_filters,
+    .references = peer_filters,
 };
 
 }  // namespace

@@ -46,6 +46,9 @@ struct WriteRules {
   void (*check_neighbours)(const Json& desired, const std::optional<Json>& stored, Neighbours& neighbours,
                            Problems& problems) = nullptr;
 
+  /// The objects that a resource names, which should exist for as long as it does.
+  std::vector<Ref> (*references)(const Json& resource) = nullptr;
+
   /// Why we don't create one, and what to do when it is missing. Empty where we do.
   std::string_view why_not_created = {};
   std::string_view when_missing = {};

@@ -82,7 +82,11 @@
     - {nodeMeshMaxRestartTime: soon}
 - fields: serviceClusterIPs[] serviceExternalIPs[] serviceLoadBalancerIPs[]
   name: default
-  odd: [{}, {cidr: 192.0.2.1}, {cidr: 192.0.2.1/24}, 192.0.2.0/24]
+  odd: [{}, {cidr: 192.0.2.1/24}, 192.0.2.0/24]
+- fields: serviceClusterIPs[] serviceExternalIPs[] serviceLoadBalancerIPs[]
+  name: default
+  differs: Advertised address
+  odd: [{cidr: 192.0.2.1}]
 - fields: .
   name: default
   stored: {spec: {nodeMeshMaxRestartTime: 2m0s, asNumber: 64512, logSeverityScreen: Debug}}

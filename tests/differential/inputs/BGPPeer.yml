@@ -122,12 +122,16 @@
   odd: [{a: <200000 x b>}]
 - under: metadata
   fields: .
-  odd: [{namespace: default}, {namespace: ""}, {uid: 5e1f0c52-0000-4000-8000-000000000001}, {resourceVersion: "17"},
+  odd: [{namespace: ""}, {uid: 5e1f0c52-0000-4000-8000-000000000001}, {resourceVersion: "17"},
         {creationTimestamp: "2020-01-01T00:00:00Z"}, {creationTimestamp: null}, {finalizers: [example.org/hold]}, {generation: 3},
         {lables: {}}]
 - under: .
   fields: .
-  odd: [{spec: null}, {spec: []}, {spec: text}, {specs: {}}, {apiVersion: crd.projectcalico.org/v1}, {apiVersion: v1}]
+  odd: [{spec: null}, {spec: []}, {spec: text}, {specs: {}}, {apiVersion: v1}]
+- under: .
+  fields: .
+  differs: Manifests for kubectl
+  odd: [{apiVersion: crd.projectcalico.org/v1}, {metadata: {namespace: default}}]
 - under: metadata
   fields: labels annotations
   stored: {metadata: {labels: {a: b, c: d}, annotations: {a: b, c: d}}}

@@ -15,6 +15,8 @@ FORMS = {
     "List kind": {**LISTED, "items": TWO},
     "List kind whose items have no kind": {**LISTED, "items": [{**peer, "kind": None} for peer in TWO]},
     "kubectl's List": {"apiVersion": "v1", "kind": "List", "items": TWO},
+    "kubectl's apiVersion": [{**peer, "apiVersion": "crd.projectcalico.org/v1"} for peer in TWO],
+    "files with a BOM, joined": "---\r\n".join("\ufeff" + yaml.safe_dump(peer, line_break="\r\n") for peer in TWO),
     "JSON text": json.dumps(TWO),
     "YAML documents": "# peers\n---\n" + "---\n---\n".join(map(yaml.safe_dump, TWO)) + "...\n",
     "a List among documents": yaml.safe_dump_all([{**LISTED, "items": TWO[:1]}, TWO[1]]),
@@ -25,6 +27,42 @@ FORMS = {
 def test_each_form_gives_the_same_objects(etcd, form):
     assert apply(etcd, FORMS[form]).ok(changed=True).names == ["a", "b"]
     assert [spec_of(etcd, "BGPPeer", name) for name in "ab"] == [PEER, PEER]
+
+
+def test_two_manifests_joined_with_no_separator_warn_and_the_last_wins(etcd):
+    result = apply(etcd, "".join(map(yaml.safe_dump, TWO))).ok(changed=True)
+    assert "metadata" in result.warnings
+    assert etcd.names("BGPPeer") == ["b"]
+
+
+def test_an_unquoted_selector_that_starts_with_an_exclamation_mark_is_refused(etcd):
+    text = "kind: BGPPeer\nmetadata: {name: a}\nspec:\n  nodeSelector: !has(reflector)\n  peerSelector: all()\n"
+    apply_without_writing(etcd, text).failure("invalid_argument", "nodeSelector", "quote")
+
+
+def test_a_namespace_on_a_cluster_wide_kind_is_ignored_with_a_warning(store):
+    result = converge(store, resource("BGPPeer", "a", PEER, namespace="kube-system"))
+    assert "metadata.namespace 'kube-system' is ignored" in result.warnings
+    assert "namespace" not in store.get("BGPPeer", "a")["metadata"]
+
+
+def test_what_kubectl_prints_is_valid_input(kube):
+    apply(kube, resource("BGPPeer", "a", PEER, labels={"rack": "a"}, annotations={"note": "x"})).ok(changed=True)
+    before = kube.get("BGPPeer", "a")["metadata"]
+    printed = yaml.safe_dump({"apiVersion": "v1", "kind": "List", "items": [kube.raw("BGPPeer", "a")]})
+    assert "projectcalico.org/metadata" in printed
+    assert not apply_without_writing(kube, printed).ok(changed=False).warnings
+    kube.reset()
+    converge(kube, printed)
+    after = kube.get("BGPPeer", "a")["metadata"]
+    assert (after["labels"], after["annotations"]) == (before["labels"], before["annotations"])
+
+
+def test_a_label_that_kubernetes_has_dropped_does_not_return_with_an_export(kube):
+    kube.add_node("node-1", labels={"rack": "a"}, kube_labels={"zone": "z", "os": "linux"})
+    export = kube.run("calico_resource_info", kind="Node")["resources"]
+    kube.edit_raw("Node", "node-1", lambda node: node["metadata"]["labels"].pop("zone"))
+    apply_without_writing(kube, export).ok(changed=False)
 
 
 def test_an_empty_list_does_nothing_and_blank_text_is_a_mistake(etcd):
@@ -88,7 +126,7 @@ def test_what_calicoctl_prints_is_valid_input(store, calicoctl):
     export_is_valid_input(store, lambda kind: calicoctl.ok(store, "get", kind, "-o", "yaml"))
 
 
-def test_many_objects_share_one_connection_and_are_written_in_order(front):
+def test_many_objects_share_a_few_connections_and_are_written_in_order(front):
     nodes = [f"worker-{number}" for number in range(20)]
     for name in nodes:
         front.store.add_node(name)
@@ -96,10 +134,11 @@ def test_many_objects_share_one_connection_and_are_written_in_order(front):
     batch += [resource("Node", name, {"bgp": {"asNumber": 65001}}) for name in nodes]
 
     result = run_module("calico_resource", definition=batch, **front.connection).ok(changed=True)
-    assert (len(front.arrivals), len(front.writes)) == (1, len(batch))
+    assert len(front.arrivals) <= 16
+    assert len(front.writes) == len(batch)
     assert result.names == [document["metadata"]["name"] for document in batch]
     versions = [int(front.store.version(document["kind"], document["metadata"]["name"])) for document in batch]
     assert versions == sorted(versions)
 
     run_module("calico_resource", definition=batch, **front.connection).ok(changed=False)
-    assert (len(front.arrivals), len(front.writes)) == (2, len(batch))
+    assert len(front.writes) == len(batch)

@@ -110,6 +110,25 @@ def test_etcd_follows_the_clusters_release(etcd):
     converge(etcd, peer)
 
 
+@pytest.fixture(params=["etcdv3", "kubernetes"])
+def store_of_release(request, kube_with):
+    def store_of(release):
+        in_etcd = request.param == "etcdv3"
+        store = request.getfixturevalue("etcd") if in_etcd else kube_with(release.replace("33.0", "33-branch"))
+        store.install_calico(release)
+        return store
+
+    return store_of
+
+
+def test_a_v3_33_cluster_takes_its_own_choices_and_an_older_one_does_not(store_of_release):
+    routes = resource("BGPConfiguration", "default", {"programClusterRoutes": "EnabledIPIPOnly"})
+    refusal(store_of_release("v3.32.1"), routes).failure("invalid_argument", "It came with Calico v3.33")
+    newest = store_of_release("v3.33.0")
+    converge(newest, [routes, resource("FelixConfiguration", "default", {"bpfAttachType": "Netkit"})])
+    converge(newest, resource("FelixConfiguration", "default", {"healthPort": 9098}))
+
+
 @pytest.mark.parametrize(
     ("stored", "wanted", "state", "words"),
     [

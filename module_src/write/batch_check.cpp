@@ -1,0 +1,253 @@
+#include "write/batch_check.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+#include <set>
+#include <utility>
+
+#include "calico/resource.hpp"
+#include "write/cluster_schema.hpp"
+#include "write/pace.hpp"
+#include "write/parallel.hpp"
+#include "write/planned_cluster.hpp"
+#include "write/reading.hpp"
+
+namespace tortie {
+namespace {
+
+/// Whether the change needs an object that is missing, and is not ours to create.
+bool lacks_its_object(const Change& change, const std::optional<Stored>& current) {
+  return !current && change.state != State::absent && change.state != State::patched &&
+         !rules_of(*change.ref.kind).why_not_created.empty();
+}
+
+ProblemList missing_object(const Ref& ref, std::string_view hint) {
+  const WriteRules& rules = rules_of(*ref.kind);
+  Problems problems(ref);
+  problems.add(ProblemCode::missing_object, "",
+               fmt::format("not found, and {}{} {}", rules.why_not_created, hint, rules.when_missing));
+  return problems.list();
+}
+
+Problem problem_from(ProblemCode code, const Ref& ref, const Error& error) {
+  return {.code = code, .kind = std::string(ref.kind->name), .name = ref.name, .msg = error.about(ref.label()).what()};
+}
+
+bool stores_something(const Step& step) { return is_write(step.action) && step.after; }
+
+}  // namespace
+
+void Objections::add(const Change& change, const ProblemList& found) {
+  Strings tolerated;
+  for (const Problem& problem : found) {
+    if (problem.code == ProblemCode::already_stored ||
+        (problem.code == ProblemCode::missing_reference && change.missing_filters == MissingFilters::warn)) {
+      tolerated.push_back(problem.msg);
+    } else {
+      problems.push_back(problem);
+    }
+  }
+  if (!tolerated.empty()) {
+    warnings.push_back(join(tolerated, " "));
+  }
+}
+
+Step plan_change(const Datastore& store, const Change& change, const std::optional<Stored>& current,
+                 Objections& objections) {
+  const Kind& kind = *change.ref.kind;
+  std::optional<Json> before = current ? std::optional(current->resource) : std::nullopt;
+  if (change.state == State::absent) {
+    return {current && !is_being_deleted(*current) ? Action::deleted : Action::unchanged, std::move(before)};
+  }
+  if (!current && change.state == State::patched) {
+    return {Action::skipped};
+  }
+  if (lacks_its_object(change, current)) {
+    throw Error(ErrorKind::not_found,
+                fmt::format("it was deleted while we were changing it. Check that the {} is still in the cluster.",
+                            lower(kind.name)));
+  }
+  Json desired = apply_change(change, before);
+  const size_t known = objections.problems.size();
+  objections.add(change, check_change(change, desired, before));
+  if (current && (objections.problems.size() > known || desired == *before)) {
+    return {Action::unchanged, std::move(before), current->resource};
+  }
+  Json after = store.forecast(change.ref, current, std::move(desired)).resource;
+  if (current && comparable(kind, *before) == comparable(kind, after)) {
+    return {Action::unchanged, std::move(before), current->resource};
+  }
+  return {current ? Action::updated : Action::created, std::move(before), std::move(after)};
+}
+
+BatchCheck::BatchCheck(Datastore& store, DatastoreType type, Deadline deadline, BatchMode mode)
+    : store_(store), type_(type), deadline_(std::move(deadline)), mode_(mode) {}
+
+std::optional<int> BatchCheck::release() {
+  const std::scoped_lock lock(release_mutex_);
+  if (!release_) {
+    release_.emplace(read_release(store_));
+  }
+  return *release_;
+}
+
+void BatchCheck::read(std::vector<BatchItem>& items) {
+  std::vector<Ref> unread;
+  for (const BatchItem& item : items) {
+    if (!item.is_read) {
+      unread.push_back(item.change.ref);
+    }
+  }
+  const StoredObjects objects = read_objects(store_, unread, deadline_);
+  for (BatchItem& item : items) {
+    Change& change = item.change;
+    if (!std::exchange(item.is_read, true)) {
+      item.stored = objects.at(change.ref.label());
+    }
+    if (type_ == DatastoreType::etcdv3 && change.state != State::absent && change.ref.kind->has_crd()) {
+      follow_release(change, release(), item.stored ? std::optional(item.stored->resource) : std::nullopt);
+    }
+  }
+}
+
+/// Only where the releases differ: everything else costs no extra request.
+void BatchCheck::ask_server(BatchItem& item, Objections& objections) {
+  const Ref& ref = item.change.ref;
+  const Json& desired = *item.planned.after;
+  const bool portable = suits_every_release(item.change, desired);
+  if (portable && has_defaulted_fields(*ref.kind, desired, newest_release)) {
+    return;
+  }
+  if (!portable && !item.change.release && item.change.unknown_fields == UnknownFields::refuse) {
+    const std::optional<int> running = release();
+    if (const ProblemList found =
+            running ? problems_in_release(item.change, desired, item.planned.before, *running) : ProblemList();
+        !found.empty()) {
+      append(objections.problems, found);
+      return;
+    }
+  }
+  try {
+    const Rehearsal rehearsal = rehearse_write(store_, ref, item.stored, desired, deadline_);
+    item.change.schema_defaults.update(rehearsal.defaults);
+    append(objections.problems, rehearsal.problems);
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::rejected) {
+      objections.problems.push_back(
+          problem_from(portable ? ProblemCode::rejected : ProblemCode::refused_by_schema, ref, error));
+    } else if (mode_ == BatchMode::check && error.kind() == ErrorKind::forbidden) {
+      objections.warnings.push_back(ref.label() +
+                                    ": this identity may not write it, so the cluster's CRD could not be consulted.");
+      item.change.schema_defaults = stored_schema_defaults(*ref.kind, item.planned.before.value_or(Json()));
+    } else if (mode_ == BatchMode::write || error.kind() != ErrorKind::not_found) {
+      // In check mode the CRDs may be missing only because the task that installs them was skipped too.
+      throw error.about(ref.label());
+    }
+  }
+}
+
+std::optional<Error> BatchCheck::size_refusal(const BatchItem& item) {
+  try {
+    return store_.size_refusal(item.change.ref, item.stored, *item.planned.after);
+  } catch (const Error& error) {
+    throw error.about(item.change.ref.label());
+  }
+}
+
+void BatchCheck::check_item(BatchItem& item, const BatchItem* earlier, Objections& objections) {
+  const Ref& ref = item.change.ref;
+  objections.warnings = item.change.warnings;
+  item.follows_another = earlier != nullptr;
+  std::optional<Stored> forecast;
+  if (earlier != nullptr && earlier->planned.after) {
+    forecast = store_.forecast(ref, item.stored, *earlier->planned.after);
+  }
+  const std::optional<Stored>& current = item.follows_another ? forecast : item.stored;
+  if (lacks_its_object(item.change, current)) {
+    objections.problems = missing_object(ref, "");
+    return;
+  }
+  item.planned = plan_change(store_, item.change, current, objections);
+  if (!objections.problems.empty() || !stores_something(item.planned)) {
+    return;
+  }
+  if (const std::optional<Error> refused = size_refusal(item)) {
+    objections.problems.push_back(problem_from(ProblemCode::rejected, ref, *refused));
+  } else if (ref.kind->has_crd()) {
+    const Json assumed = item.change.schema_defaults;
+    ask_server(item, objections);
+    if (item.change.schema_defaults != assumed) {
+      item.planned = plan_change(store_, item.change, current, objections);
+    }
+  }
+}
+
+void BatchCheck::check_neighbours(const std::vector<BatchItem>& items, Objections& objections) {
+  // The objects that are named are read together, unless the batch has read them already.
+  PlannedCluster cluster(store_);
+  std::set<std::string> known;
+  for (const BatchItem& item : items) {
+    known.insert(item.change.ref.label());
+    cluster.know(item.change.ref, item.stored.has_value());
+  }
+  std::vector<Ref> named;
+  for (const BatchItem& item : items) {
+    for (const Ref& ref : references_of(*item.change.ref.kind, item.planned.after)) {
+      if (is_write(item.planned.action) && is_valid_name(ref.name) && known.insert(ref.label()).second) {
+        named.push_back(ref);
+      }
+    }
+  }
+  const StoredObjects objects = read_objects(store_, named, deadline_);
+  for (const Ref& ref : named) {
+    cluster.know(ref, objects.at(ref.label()).has_value());
+  }
+
+  for (const Wave& wave : write_order(items)) {
+    for (const Chain& chain : wave) {
+      for (const size_t index : chain) {
+        const BatchItem& item = items[index];
+        const auto rule = rules_of(*item.change.ref.kind).check_neighbours;
+        if (rule != nullptr && stores_something(item.planned)) {
+          Problems found(item.change.ref);
+          rule(*item.planned.after, item.planned.before, cluster, found);
+          objections.add(item.change, found.list());
+        }
+        cluster.note(item.change.ref, item.planned.after);
+      }
+    }
+  }
+}
+
+Objections BatchCheck::run(std::vector<BatchItem>& items) {
+  read(items);
+  std::vector<size_t> indexes(items.size());
+  std::iota(indexes.begin(), indexes.end(), 0);
+  const Wave chains = chains_of(items, indexes);
+  std::vector<Objections> found(items.size());
+  Pace pace(deadline_, items.size(), "checked", "Nothing was written. Raise timeout.");
+  for_each_index(chains.size(), [&](size_t chain) {
+    const BatchItem* earlier = nullptr;
+    for (const size_t index : chains[chain]) {
+      pace.step([&] { check_item(items[index], earlier, found[index]); });
+      earlier = &items[index];
+    }
+  });
+
+  Objections all;
+  bool suggested = false;
+  for (size_t index = 0; index < items.size(); ++index) {
+    auto& [problems, warnings] = found[index];
+    // A suggestion costs a list of the whole kind, so only the first gets one.
+    if (!problems.empty() && problems.front().code == ProblemCode::missing_object && !std::exchange(suggested, true)) {
+      problems = missing_object(items[index].change.ref, suggest_names(store_, items[index].change.ref));
+    }
+    append(all.problems, problems);
+    all.warnings.insert(all.warnings.end(), warnings.begin(), warnings.end());
+  }
+  check_neighbours(items, all);
+  return all;
+}
+
+}  // namespace tortie

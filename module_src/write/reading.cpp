@@ -1,0 +1,86 @@
+#include "write/reading.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "write/pace.hpp"
+#include "write/parallel.hpp"
+
+namespace tortie {
+namespace {
+
+/// Fewer take at most a few rounds of parallel reads, whereas a list costs what the whole cluster holds.
+constexpr size_t least_worth_a_list = 100;
+
+/// Fills in the entries of a kind. False when a list can't stand in for reading each.
+bool read_by_list(Datastore& store, const Kind& kind, StoredObjects& objects) {
+  const auto label_of = [&](const Json& resource) {
+    return Ref{&kind, text_at(resource, {"metadata", "name"}),
+               kind.namespaced ? text_at(resource, {"metadata", "namespace"}) : ""}
+        .label();
+  };
+  Listing listing;
+  try {
+    listing = store.list_stored(kind, "", [&](const Json& resource) { return objects.contains(label_of(resource)); });
+  } catch (const Error& error) {
+    // A right to read each object is no right to list them.
+    if (error.kind() == ErrorKind::forbidden) {
+      return false;
+    }
+    throw error.about(fmt::format("{} list", kind.name));
+  }
+  for (const Unreadable& damaged : listing.unreadable) {
+    if (objects.contains(damaged.ref.label())) {
+      throw damaged.cause.about(damaged.ref.label());
+    }
+  }
+  for (Stored& stored : listing.objects) {
+    std::optional<Stored>& entry = objects.at(label_of(stored.resource));
+    entry = std::move(stored);
+  }
+  return true;
+}
+
+}  // namespace
+
+StoredObjects read_objects(Datastore& store, const std::vector<Ref>& refs, const Deadline& deadline) {
+  StoredObjects objects;
+  std::map<std::string_view, std::vector<const Ref*>> by_kind;
+  for (const Ref& ref : refs) {
+    if (objects.try_emplace(ref.label()).second) {
+      by_kind[ref.kind->name].push_back(&ref);
+    }
+  }
+  std::vector<const Ref*> singles;
+  for (const auto& [name, wanted] : by_kind) {
+    if (wanted.size() < least_worth_a_list || !read_by_list(store, *wanted.front()->kind, objects)) {
+      singles.insert(singles.end(), wanted.begin(), wanted.end());
+    }
+  }
+  // In the caller's order, so that a failure names the first object.
+  std::ranges::sort(singles);
+  Pace pace(deadline, singles.size(), "read", "Nothing was written. Raise timeout.");
+  for_each_index(singles.size(), [&](size_t index) {
+    const Ref& ref = *singles[index];
+    pace.step([&] {
+      try {
+        objects.at(ref.label()) = store.get(ref);
+      } catch (const Error& error) {
+        throw error.about(ref.label());
+      }
+    });
+  });
+  return objects;
+}
+
+std::string suggest_names(Datastore& store, const Ref& ref) {
+  try {
+    return did_you_mean(ref.name, store.list_texts(*ref.kind, {"metadata", "name"}));
+  } catch (const Error&) {
+    // A worker may not list Nodes, and the missing object is the news anyway.
+    return "";
+  }
+}
+
+}  // namespace tortie
