@@ -20,8 +20,7 @@ void run_wait_for_datastore(Task& task) {
                                      {"error_kind", failure ? Json(name_of(failure->kind())) : Json()},
                                      {"msg", failure ? failure->what() : "ready"}});
     if (failure) {
-      const std::string cause = failure->what();
-      causes.push_back(contains(cause, url) ? cause : fmt::format("{}: {}", url, cause));
+      causes.emplace_back(failure->about(url).what());
       // A cause that waiting can't cure is the one to act on.
       if (!kind || (is_transient(*kind) && !is_transient(failure->kind()))) {
         kind = failure->kind();

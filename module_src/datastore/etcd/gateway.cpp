@@ -24,8 +24,12 @@ bool is_cluster_wide(const Error& error) {
 
 /// One error for all the members. It is worth retrying if any member's is.
 Error combined(std::vector<Error> errors) {
-  if (errors.size() == 1 || std::ranges::all_of(errors, &Error::is_out_of_time)) {
+  if (errors.size() == 1) {
     return errors.front();
+  }
+  // That member might yet have answered.
+  if (const auto cut_short = std::ranges::find_if(errors, &Error::is_out_of_time); cut_short != errors.end()) {
+    return *cut_short;
   }
   // A member that answered knows more than one that was out of reach.
   const auto rank = [](const Error& error) {

@@ -204,11 +204,11 @@ void KubernetesStore::probe() {
 Stored KubernetesStore::forecast(const Ref& ref, const std::optional<Stored>& current, Json resource) const {
   if (!is_node(*ref.kind)) {
     Json raw = resource_to_crd(ref, current, resource, groups_.assumed());
-    return {std::move(resource), std::move(raw)};
+    return {.resource = std::move(resource), .raw = std::move(raw), .key = current ? current->key : ref.name};
   }
   // Some of a Node's fields are derived, so go through the annotations and back.
   Json raw = node_to_kubernetes(mapped_part_of_node(current.value().raw), current->resource, resource);
-  return {node_from_kubernetes(raw, tunnel_, journal_), std::move(raw)};
+  return {.resource = node_from_kubernetes(raw, tunnel_, journal_), .raw = std::move(raw), .key = ref.name};
 }
 
 Json KubernetesStore::raw_to_write(const Ref& ref, const std::optional<Stored>& current, const Json& resource,

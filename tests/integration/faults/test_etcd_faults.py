@@ -59,9 +59,20 @@ def test_a_create_through_a_slow_member_does_not_come_back_after_a_delete(etcd, 
     assert etcd.get("BGPPeer", "new") is None
 
 
-@pytest.mark.parametrize(
-    "fault", [faults.stall, faults.status(503, "etcdserver: no leader")], ids=["silent", "refusing"]
-)
+LEARNER = faults.reply(400, b'{"code": 9, "message": "etcdserver: rpc not supported for learner"}')
+
+
+def test_a_learner_that_answers_400_is_passed_over(etcd, front_for):
+    """etcd 3.4's answers 503."""
+    learner = front_for(etcd)
+    learner.inject(LEARNER)
+    for operation in operations.ALL.values():
+        etcd.reset()
+        operations.seed(etcd)
+        operation.check(etcd, operation.run(etcd.connection_via(learner.url, etcd.url)))
+
+
+@pytest.mark.parametrize("fault", [faults.stall, LEARNER], ids=["silent", "refusing"])
 def test_a_create_moves_on_from_a_member_that_takes_no_writes(etcd, front_for, fault):
     first = front_for(etcd)
     first.inject(fault, faults.writes)
