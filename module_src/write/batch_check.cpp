@@ -94,16 +94,22 @@ std::optional<int> BatchCheck::release() {
 
 void BatchCheck::read(std::vector<BatchItem>& items) {
   std::vector<Ref> unread;
+  std::map<std::string, const BatchItem*> last_user;
   for (const BatchItem& item : items) {
     if (!item.is_read) {
       unread.push_back(item.change.ref);
+      last_user[item.change.ref.label()] = &item;
     }
   }
-  const StoredObjects objects = read_objects(store_, unread, deadline_);
+  StoredObjects objects = read_objects(store_, type_, unread, deadline_);
   for (BatchItem& item : items) {
     Change& change = item.change;
     if (!std::exchange(item.is_read, true)) {
-      item.stored = objects.at(change.ref.label());
+      const std::string label = change.ref.label();
+      item.stored = objects.at(label);
+      if (last_user.at(label) == &item) {
+        objects.erase(label);
+      }
     }
     if (type_ == DatastoreType::etcdv3 && change.state != State::absent && change.ref.kind->has_crd()) {
       follow_release(change, release(), item.stored ? std::optional(item.stored->resource) : std::nullopt);
@@ -199,7 +205,7 @@ void BatchCheck::check_neighbours(const std::vector<BatchItem>& items, Objection
       }
     }
   }
-  const StoredObjects objects = read_objects(store_, named, deadline_);
+  const StoredObjects objects = read_objects(store_, type_, named, deadline_);
   for (const Ref& ref : named) {
     cluster.know(ref, objects.at(ref.label()).has_value());
   }

@@ -10,8 +10,12 @@
 namespace tortie {
 namespace {
 
-/// Fewer take at most a few rounds of parallel reads, whereas a list costs what the whole cluster holds.
-constexpr size_t least_worth_a_list = 100;
+/// A list costs what the whole cluster holds. That is too much for a few objects, which take a few rounds of parallel
+/// reads, and for whole Kubernetes Nodes, which may not fit the memory that a list is allowed.
+bool is_worth_a_list(const Kind& kind, DatastoreType type, size_t wanted) {
+  constexpr size_t fewest = 100;
+  return wanted >= fewest && !(type == DatastoreType::kubernetes && kind.storage.is_kubernetes_node);
+}
 
 /// Fills in the entries of a kind. False when a list can't stand in for reading each.
 bool read_by_list(Datastore& store, const Kind& kind, StoredObjects& objects) {
@@ -44,7 +48,8 @@ bool read_by_list(Datastore& store, const Kind& kind, StoredObjects& objects) {
 
 }  // namespace
 
-StoredObjects read_objects(Datastore& store, const std::vector<Ref>& refs, const Deadline& deadline) {
+StoredObjects read_objects(Datastore& store, DatastoreType type, const std::vector<Ref>& refs,
+                           const Deadline& deadline) {
   StoredObjects objects;
   std::map<std::string_view, std::vector<const Ref*>> by_kind;
   for (const Ref& ref : refs) {
@@ -54,7 +59,8 @@ StoredObjects read_objects(Datastore& store, const std::vector<Ref>& refs, const
   }
   std::vector<const Ref*> singles;
   for (const auto& [name, wanted] : by_kind) {
-    if (wanted.size() < least_worth_a_list || !read_by_list(store, *wanted.front()->kind, objects)) {
+    const Kind& kind = *wanted.front()->kind;
+    if (!is_worth_a_list(kind, type, wanted.size()) || !read_by_list(store, kind, objects)) {
       singles.insert(singles.end(), wanted.begin(), wanted.end());
     }
   }

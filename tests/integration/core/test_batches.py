@@ -44,7 +44,7 @@ def test_many_objects_are_read_by_list_and_written_once_each(front):
     assert stored_peers(front.store) == []
 
 
-def test_a_node_that_was_listed_is_written_like_one_that_was_read(store):
+def test_a_node_among_many_is_written_like_one_alone(store):
     names = [f"node-{number}" for number in range(100)]
     for name in [*names, "alone"]:
         store.add_node(name, labels={"rack": "a"}, asNumber=65001, kube_labels={"os": "linux"})

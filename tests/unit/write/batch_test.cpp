@@ -65,6 +65,24 @@ TEST_CASE_FIXTURE(Bench, "many objects are read by one list, whose versions serv
   CHECK(store.writes() == Strings{"replace BGPPeer peer-149", "create BGPPeer new"});
 }
 
+TEST_CASE_FIXTURE(Bench, "many Nodes are listed in etcd, but not in Kubernetes") {
+  Json nodes = peers(100, "{}");
+  for (Json& node : nodes) {
+    node["kind"] = "Node";
+  }
+  store.put(nodes);
+  batch.add_stage(changes({nodes}));
+  batch.run(BatchMode::write);
+  CHECK(count_of(store.calls(), "get Node") == 100);
+  CHECK(count_of(store.calls(), "list") == 0);
+
+  Batch in_etcd(store, DatastoreType::etcdv3, deadline, journal);
+  in_etcd.add_stage(changes({nodes}));
+  in_etcd.run(BatchMode::write);
+  CHECK(count_of(store.calls(), "get Node") == 100);
+  CHECK(count_of(store.calls(), "list Node") == 1);
+}
+
 TEST_CASE_FIXTURE(Bench, "an identity that may not list reads each object") {
   store.put(peers(150));
   store.fail("BGPPeer", {ErrorKind::forbidden, "no"}, On::reads, 1);
