@@ -5,7 +5,7 @@ file(GLOB fuzzers CONFIGURE_DEPENDS tests/fuzz/*_fuzzer.cpp)
 if(TORTIE_FUZZ)
   # Instrumenting a folder takes a minute, so leave out those that no target needs.
   set(unfuzzed ${sources})
-  list(FILTER unfuzzed INCLUDE REGEX "module_src/(inventory|modules|task|write)/")
+  list(FILTER unfuzzed INCLUDE REGEX "module_src/(modules|task)/")
   set_source_files_properties(${unfuzzed} PROPERTIES HEADER_FILE_ONLY ON)
   target_compile_options(tortie_core PUBLIC -fsanitize=fuzzer-no-link)
   foreach(source IN LISTS fuzzers)

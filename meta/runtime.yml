@@ -13,3 +13,9 @@ action_groups:
     - calico_config_plan
     - calico_peering_plan
     - calico_migration_plan
+    - calico_role_locate
+    - calico_role_preflight
+    - calico_role_wait
+    - calico_role_config
+    - calico_role_peering
+    - calico_role_reflector

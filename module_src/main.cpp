@@ -11,6 +11,7 @@
 
 #include "ansible/invocation.hpp"
 #include "base/limits.hpp"
+#include "inventory/variables.hpp"
 #include "modules/help.hpp"
 #include "modules/table.hpp"
 #include "net/http.hpp"
@@ -133,6 +134,9 @@ class Run {
   }
   if (first == "--describe") {
     print_and_exit(to_text(describe_modules()), EXIT_SUCCESS);
+  }
+  if (first == "--variables") {
+    print_and_exit(to_text(describe_variables()), EXIT_SUCCESS);
   }
   if (first.empty() || (first.starts_with('-') && first != "-")) {
     constexpr int misuse = 2;

@@ -49,6 +49,20 @@ struct Prober {
 
 }  // namespace
 
+std::optional<ErrorKind> Readiness::shortfall() const {
+  size_t ready = 0;
+  std::optional<ErrorKind> kind;
+  for (const auto& [url, failure] : endpoints) {
+    if (!failure) {
+      ++ready;
+    } else if (!kind || (is_transient(*kind) && !is_transient(failure->kind()))) {
+      // A cause that waiting can't cure comes first.
+      kind = failure->kind();
+    }
+  }
+  return ready < needed ? kind : std::nullopt;
+}
+
 Readiness wait_for_endpoints(const Connection& connection, Quorum quorum, const Deadline& deadline, Journal& journal) {
   const std::vector<Url> urls = retrying(deadline, [&] { return etcd_endpoints_of(connection, deadline); });
   Readiness readiness{.needed =

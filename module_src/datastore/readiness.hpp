@@ -17,6 +17,9 @@ struct Readiness {
   size_t needed = 0;
   /// As Datastore::certificates, over all endpoints.
   Json certificates = Json::array();
+
+  /// When too few are ready, the kind of failure to act on.
+  [[nodiscard]] std::optional<ErrorKind> shortfall() const;
 };
 
 /// Probes every endpoint at once, until enough can be read, enough never will, or the deadline.

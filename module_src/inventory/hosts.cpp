@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "base/error.hpp"
@@ -42,33 +43,69 @@ InventoryHost read_inventory_host(const Json& given) {
   return host;
 }
 
-}  // namespace
-
-std::string variable_text(const Json& value, const std::string& what) {
-  if (value.is_structured()) {
-    throw Error(ErrorKind::invalid_argument, fmt::format("{} is {}, and must be one value.", what, type_word(value)));
+InventoryHost cluster_host(const Inventory& inventory, const std::string& name,
+                           const std::set<std::string>& reflectors) {
+  InventoryHost host;
+  const auto read = [&](std::string_view key) {
+    Value value = inventory.value(key, name);
+    host.uncertain = host.uncertain || value.in_doubt;
+    return value;
+  };
+  host.name = name;
+  host.reflector = reflectors.contains(name) && inventory.value("reflector_state", name).text() != "absent";
+  host.node = inventory.node_of(name, reflectors.contains(name) ? "reflector_node_name" : "node_name");
+  host.first_control_plane = name == inventory.first;
+  host.cluster_id = inventory.value("cluster_id", name).text();
+  host.rr_id = inventory.value("rr_id", name).text();
+  host.group_id = inventory.value("group_id", name).text();
+  if (Value local_as = inventory.value("local_as", name); !local_as.text().empty()) {
+    host.local_as = std::move(local_as.json);
   }
-  if (value.is_string()) {
-    return value.get<std::string>();
+  host.peer_with_router = read("with_routers").flag();
+  if (Value peers = read("peers"); !peers.json.empty() && peers.json != "" && peers.json != false) {
+    host.peers = std::move(peers.json);
   }
-  if (value.is_boolean()) {
-    return value == true ? "True" : "False";
-  }
-  return value.is_null() ? "" : to_text(value);
+  return host;
 }
 
-std::vector<InventoryHost> read_inventory_hosts(const Json& hosts) {
-  std::vector<InventoryHost> result;
+std::vector<InventoryHost> with_distinct_nodes(std::vector<InventoryHost> hosts) {
   std::map<std::string, std::string> host_of_node;
-  for (const Json& given : hosts) {
-    const InventoryHost& host = result.emplace_back(read_inventory_host(given));
+  for (const InventoryHost& host : hosts) {
     if (const auto [other, first] = host_of_node.emplace(host.node, host.name); !first) {
       throw Error(ErrorKind::invalid_argument,
                   fmt::format("Hosts {} and {} are both Node {}. Give each its own kube_override_hostname.",
                               quote(other->second), quote(host.name), quote(host.node)));
     }
   }
-  return result;
+  return hosts;
+}
+
+}  // namespace
+
+std::vector<InventoryHost> cluster_hosts(const Inventory& inventory) {
+  inventory.require_whole();
+  const std::set<std::string> reflectors(inventory.reflectors.begin(), inventory.reflectors.end());
+  const Value chosen = inventory.value("peering_hosts");
+  const Strings listed = chosen.list();
+  const std::set<std::string> selected(listed.begin(), listed.end());
+  const bool peers_from_play = inventory.comes_from_play("peers");
+  std::vector<InventoryHost> hosts;
+  for (const std::string& name : inventory.members) {
+    InventoryHost& host = hosts.emplace_back(cluster_host(inventory, name, reflectors));
+    host.selected = chosen.is_set ? selected.contains(name) : inventory.in_batch(name);
+    host.uncertain = host.uncertain || (peers_from_play && !inventory.in_batch(name));
+  }
+  return with_distinct_nodes(std::move(hosts));
+}
+
+std::vector<InventoryHost> read_inventory_hosts(const Json& hosts) {
+  std::vector<InventoryHost> result;
+  std::transform(hosts.begin(), hosts.end(), std::back_inserter(result), read_inventory_host);
+  return with_distinct_nodes(std::move(result));
+}
+
+bool wants_reflectors(const Inventory& inventory, const Value& setting) {
+  return setting.is_set ? setting.is_true() : !inventory.reflectors.empty();
 }
 
 }  // namespace tortie

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/json.hpp"
+#include "inventory/inventory.hpp"
 
 namespace tortie {
 
@@ -25,10 +25,12 @@ struct InventoryHost {
   Json peers;
 };
 
-/// A scalar as a template would print it, or "" for null. Throws `invalid_argument` for a list or a dict.
-std::string variable_text(const Json& value, const std::string& what);
-
-/// Throws `invalid_argument` when a value has the wrong shape, or when two hosts are one Node.
+/// Every host of the cluster. Throws `invalid_argument` when a value has the wrong shape, or two hosts are one Node.
+std::vector<InventoryHost> cluster_hosts(const Inventory& inventory);
+/// The same, from calico_peering_plan's option `hosts`.
 std::vector<InventoryHost> read_inventory_hosts(const Json& hosts);
+
+/// Whether nodes are to peer with reflectors: as `setting` says, or else whether there are any.
+bool wants_reflectors(const Inventory& inventory, const Value& setting);
 
 }  // namespace tortie

@@ -7,7 +7,6 @@
 
 #include "calico/change.hpp"
 #include "calico/resource.hpp"
-#include "inventory/lost_routes.hpp"
 
 namespace tortie {
 namespace {
@@ -24,10 +23,6 @@ const Json* stored_object(const PeeringState& state, const Wanted& wanted) {
 
 Json bare_definition(std::string_view kind, const std::string& name) {
   return {{"apiVersion", calico_api_version}, {"kind", kind}, {"metadata", {{"name", name}}}};
-}
-
-Json after_writing(const Json& definition, const std::optional<Json>& stored) {
-  return apply_change(read_changes({definition}, State::present, UnknownFields::refuse).front(), stored);
 }
 
 bool already_holds(const Json& stored, const Json& definition) {
@@ -103,23 +98,11 @@ void warn_of_lost_routes(const topology::Findings& findings, bool reflectors, Jo
 
 }  // namespace
 
-void PeeringState::assume(const Json& definition) {
-  const std::string& kind = text_at(definition, {"kind"});
-  const std::string& name = text_at(definition, {"metadata", "name"});
-  if (kind == "BGPPeer") {
-    const auto stored = peers.find(name);
-    peers[name] = after_writing(definition, stored == peers.end() ? std::nullopt : std::make_optional(stored->second));
-  } else if (kind == "Node" && nodes.contains(name)) {
-    nodes[name].merge_patch(definition);
-  } else if (const Json& enabled = dig(definition, {"spec", "nodeToNodeMeshEnabled"}); enabled.is_boolean()) {
-    mesh = enabled == true;
-  }
-}
-
-PeeringGoal::PeeringGoal(const Json& hosts, const PeeringSettings& settings, Journal& journal)
-    : settings_(settings), hosts_(read_inventory_hosts(hosts)) {
+PeeringGoal::PeeringGoal(std::vector<InventoryHost> hosts, const PeeringSettings& settings, Journal& journal)
+    : settings_(settings), hosts_(std::move(hosts)) {
   if (hosts_.empty()) {
-    throw Error(ErrorKind::invalid_argument, "The inventory has no cluster host. Put them in the group k8s_cluster.");
+    throw Error(ErrorKind::invalid_argument,
+                "The inventory has no cluster host. Put them in the groups kube_control_plane and kube_node.");
   }
   if (settings.reflectors) {
     written_ = reflector_peerings(hosts_, settings.catch_all);

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <vector>
 
+#include "inventory/peering_state.hpp"
 #include "inventory/peerings.hpp"
 
 namespace tortie {
@@ -28,19 +28,6 @@ struct PeeringSteps {
   bool prune = false;
 };
 
-/// The part of a datastore that peering depends on.
-struct PeeringState {
-  std::map<std::string, Json> nodes;
-  std::map<std::string, Json> peers;
-  bool mesh = true;
-  /// The default BGPConfiguration, or null, and the IPPools. They serve only to predict routes.
-  Json settings;
-  std::vector<Json> pools;
-
-  /// Takes a Node, a BGPPeer or the default BGPConfiguration as a merge patch. An unknown Node is ignored.
-  void assume(const Json& definition);
-};
-
 struct PeeringPlan {
   /// What to write, in order. Objects that are already right are left out.
   Json definitions = Json::array();
@@ -55,7 +42,7 @@ struct PeeringPlan {
 /// Everything that an inventory asks of BGP, checked as a whole when it is made.
 class PeeringGoal {
  public:
-  PeeringGoal(const Json& hosts, const PeeringSettings& settings, Journal& journal);
+  PeeringGoal(std::vector<InventoryHost> hosts, const PeeringSettings& settings, Journal& journal);
   // What is wanted points into the hosts.
   PeeringGoal(const PeeringGoal&) = delete;
   PeeringGoal& operator=(const PeeringGoal&) = delete;
@@ -63,6 +50,7 @@ class PeeringGoal {
   /// The selected hosts that the peerings rely on, and whose Node doesn't exist.
   [[nodiscard]] std::vector<const InventoryHost*> unregistered(const PeeringState& state) const;
   [[nodiscard]] Json reflector_definitions() const;
+  [[nodiscard]] const PeeringSettings& settings() const { return settings_; }
   [[nodiscard]] PeeringPlan plan(const PeeringState& stored, PeeringSteps steps, Journal& journal) const;
 
  private:

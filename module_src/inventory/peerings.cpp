@@ -6,7 +6,6 @@
 #include <map>
 #include <set>
 
-#include "calico/kinds/kinds.hpp"
 #include "calico/schema/text_rules.hpp"
 
 namespace tortie {
@@ -136,7 +135,7 @@ std::vector<Wanted> reflector_peerings(const std::vector<InventoryHost>& hosts, 
     }
     Json node = definition_of("Node", host.node, Json::object());
     node["metadata"]["labels"]["calico-group-id"] = checked_id(host, "calico_group_id", host.group_id);
-    wanted.push_back({node, &host});
+    wanted.push_back({node, &host, &kinds::node});
     if (host.reflector && !host.rr_id.empty()) {
       groups_of_rr_id[checked_id(host, "calico_rr_id", host.rr_id)].insert(host.group_id);
       served.insert(host.group_id);
@@ -169,7 +168,8 @@ std::vector<Wanted> router_peerings(const std::vector<InventoryHost>& hosts, Jou
     if (!host.local_as.is_null() && reflectors) {
       journal.warn("local_as is ignored in an inventory with route reflectors, as it is by Kubespray.");
     } else if (!host.local_as.is_null()) {
-      wanted.push_back({definition_of("Node", host.node, {{"bgp", {{"asNumber", host.local_as}}}}), &host});
+      wanted.push_back(
+          {definition_of("Node", host.node, {{"bgp", {{"asNumber", host.local_as}}}}), &host, &kinds::node});
     }
     for (const RouterEntry& entry : router_entries(host)) {
       entry.warn_of_unknown_keys(journal);
@@ -205,7 +205,7 @@ std::vector<Wanted> reflector_nodes(const std::vector<InventoryHost>& hosts) {
     if (!host.cluster_id.empty()) {
       node["spec"]["bgp"]["routeReflectorClusterID"] = host.cluster_id;
     }
-    wanted.push_back({node, &host});
+    wanted.push_back({node, &host, &kinds::node});
   }
   return wanted;
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/journal.hpp"
+#include "calico/kinds/kinds.hpp"
 #include "inventory/hosts.hpp"
 
 namespace tortie {
@@ -14,9 +15,10 @@ struct Wanted {
   Json definition;
   /// The host that it belongs to, or null when it is cluster-wide.
   const InventoryHost* host = nullptr;
+  const Kind* kind = &kinds::bgp_peer;
 
   [[nodiscard]] const std::string& name() const { return text_at(definition, {"metadata", "name"}); }
-  [[nodiscard]] bool is_node() const { return definition.at("kind") == "Node"; }
+  [[nodiscard]] bool is_node() const { return kind == &kinds::node; }
   [[nodiscard]] bool selected() const { return host == nullptr || host->selected; }
 };
 

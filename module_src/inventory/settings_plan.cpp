@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "calico/resource.hpp"
 #include "calico/values/address.hpp"
-#include "inventory/hosts.hpp"
+#include "inventory/value.hpp"
 
 namespace tortie {
+namespace {
 
 Json planned_pool(Json definition, const std::optional<Json>& stored, const Strings& pod_subnets, Journal& journal) {
   const std::string name = text_at(definition, {"metadata", "name"});
@@ -44,6 +46,21 @@ Json planned_bgp_configuration(Json definition, const std::optional<Json>& store
     definition["spec"]["nodeToNodeMeshEnabled"] = true;
   }
   return definition;
+}
+
+}  // namespace
+
+std::optional<Json> stored_settings(Datastore* store, const Ref& ref) {
+  const auto found = store == nullptr || !is_valid_name(ref.name) ? std::nullopt : store->get(ref);
+  return found ? std::make_optional(as_shown(*ref.kind, found->resource)) : std::nullopt;
+}
+
+Json fit_settings(Json definition, const std::optional<Json>& stored, const Strings& pod_subnets, Journal& journal) {
+  const Kind* kind = &kind_named(text_at(definition, {"kind"}));
+  if (kind == &kinds::ip_pool) {
+    return planned_pool(std::move(definition), stored, pod_subnets, journal);
+  }
+  return kind == &kinds::bgp_configuration ? planned_bgp_configuration(std::move(definition), stored) : definition;
 }
 
 }  // namespace tortie

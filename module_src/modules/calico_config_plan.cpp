@@ -1,4 +1,3 @@
-#include "calico/resource.hpp"
 #include "inventory/settings_plan.hpp"
 #include "task/module.hpp"
 #include "task/task.hpp"
@@ -11,18 +10,8 @@ void run_config_plan(Task& task) {
   Json definitions = Json::array();
   for (const Json& definition : task.option("definitions")) {
     const Ref ref{&kind_named(text_at(definition, {"kind"})), text_at(definition, {"metadata", "name"})};
-    const auto stored = [&]() -> std::optional<Json> {
-      // An invalid name is left to the validation of the write.
-      const auto found = task.flag("new_cluster") || !is_valid_name(ref.name) ? std::nullopt : task.store().get(ref);
-      return found ? std::make_optional(as_shown(*ref.kind, found->resource)) : std::nullopt;
-    };
-    if (ref.kind->name == "IPPool") {
-      definitions.push_back(planned_pool(definition, stored(), pod_subnets, task.journal));
-    } else if (ref.kind->name == "BGPConfiguration") {
-      definitions.push_back(planned_bgp_configuration(definition, stored()));
-    } else {
-      definitions.push_back(definition);
-    }
+    const auto stored = stored_settings(task.flag("new_cluster") ? nullptr : &task.store(), ref);
+    definitions.push_back(fit_settings(definition, stored, pod_subnets, task.journal));
   }
   task.result.set("definitions", definitions);
 }
@@ -33,9 +22,10 @@ Module calico_config_plan_module() {
   return {
       .name = "calico_config_plan",
       .summary = "Fit an inventory's Calico settings to what a cluster has",
-      .description = {"The planning step of the role calico_config. It only reads; give its result to calico_resource.",
+      .description = {"It only reads; give its result to calico_resource.",
                       "An existing IPPool keeps its block size, a new one must lie inside the pod subnet, and the "
                       "node-to-node mesh stays as it is stored unless a definition names it."},
+      .audience = Audience::roles,
       .options = {{.name = "definitions",
                    .type = Type::list,
                    .description = "The objects that the inventory asks for.",

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "calico/resource.hpp"
 #include "calico/values/address.hpp"
+#include "modules/node_write.hpp"
 #include "modules/resource_tasks.hpp"
 #include "task/module.hpp"
 #include "write/reading.hpp"
@@ -53,84 +53,8 @@ Change node_change(const Task& task) {
   return read_changes({node}, State::present, UnknownFields::refuse).front();
 }
 
-/// Polls until the Node has registered. Nothing when the datastore still says, at the deadline, that it hasn't.
-std::optional<Stored> await_node(Task& task, const Ref& ref) {
-  constexpr double interval = 0.5;
-  // Stop while a last read can still finish, so that the failure is the missing Node and not a timeout.
-  while (task.deadline.remaining() > interval &&
-         task.deadline.sleep(std::min(interval, task.deadline.remaining() - interval))) {
-    if (auto stored = task.store().get(ref)) {
-      return stored;
-    }
-  }
-  return std::nullopt;
-}
-
-void report_node(Task& task, const Ref& ref, const Step& step) {
-  task.result.set("changed", is_write(step.action));
-  task.result.set("action", name_of(step.action));
-  task.result.set("attempts", step.attempts);
-  task.result.set("resource", as_shown(*ref.kind, *step.after));
-  if (task.mode.diff && is_write(step.action)) {
-    task.result.set("diff", diff_of(ref, step));
-  }
-  task.result.suppose(Json::object());
-}
-
-/// The Node, once it exists. Nothing only in check mode, when the real run would wait for it.
-std::optional<Stored> find_node(Task& task, const Ref& ref) {
-  if (auto stored = task.store().get(ref)) {
-    return stored;
-  }
-  const std::string hint = suggest_names(task.store(), ref) +
-                           " The name must be the kubelet's, which is kube_override_hostname in Kubespray.";
-  if (!task.flag("wait")) {
-    throw Error(ErrorKind::not_found, fmt::format("not found in {}.{}", task.journal.endpoint(), hint));
-  }
-  if (task.mode.check) {
-    task.journal.warn(fmt::format("{}: not found in {}; a real run would wait for it to register.{}", ref.label(),
-                                  task.journal.endpoint(), hint));
-    return std::nullopt;
-  }
-  if (auto stored = await_node(task, ref)) {
-    return stored;
-  }
-  throw Error(ErrorKind::not_found, fmt::format("not found in {}: it did not register within {:.0f} s.{}",
-                                                task.journal.endpoint(), task.deadline.elapsed(), hint));
-}
-
 void run_node(Task& task) {
-  const Change change = node_change(task);
-  const Ref& ref = change.ref;
-  Batch batch = new_batch(task);
-  std::optional<Stored> stored;
-  try {
-    stored = find_node(task, ref);
-  } catch (const Error& error) {
-    throw error.about(ref.label());
-  }
-  if (!stored) {
-    const Json bare = {{"apiVersion", calico_api_version},
-                       {"kind", kinds::node.name},
-                       {"metadata", {{"name", ref.name}}},
-                       {"spec", Json::object()}};
-    const Json after = apply_change(change, bare);
-    report_node(task, ref,
-                {comparable(*ref.kind, bare) == comparable(*ref.kind, after) ? Action::unchanged : Action::updated,
-                 bare, after});
-    return;
-  }
-  batch.add(change, std::move(stored));
-  batch.run(batch_mode(task), [&](const Outcome& outcome) {
-    if (outcome.is_done()) {
-      report_node(task, ref, outcome.step);
-      return;
-    }
-    task.result.set("attempts", outcome.step.attempts);
-    task.result.suppose(outcome.step.action == Action::unknown
-                            ? Json{{"changed", true}, {"action", name_of(Action::unknown)}}
-                            : Json::object());
-  });
+  write_node(task, node_change(task), task.flag("wait") ? MissingNode::wait : MissingNode::fail);
 }
 
 }  // namespace

@@ -1,84 +1,11 @@
-#include <fmt/format.h>
-
-#include <algorithm>
-
-#include "inventory/peering_plan.hpp"
+#include "inventory/peering_run.hpp"
 #include "task/module.hpp"
 #include "task/task.hpp"
 
 namespace tortie {
 namespace {
 
-std::map<std::string, Json> listed_by_name(Task& task, std::string_view kind, const ListFilter& keep) {
-  std::map<std::string, Json> objects;
-  for (Json& object : task.store().list(kind_named(kind), "", keep)) {
-    std::string name = text_at(object, {"metadata", "name"});
-    objects.emplace(std::move(name), std::move(object));
-  }
-  return objects;
-}
-
-PeeringState read_peering_state(Task& task) {
-  PeeringState state;
-  state.nodes = listed_by_name(task, "Node", [](Json& node) {
-    node.erase("status");
-    return true;
-  });
-  state.peers = listed_by_name(task, "BGPPeer", nullptr);
-  if (const auto settings = task.store().get({&kind_named("BGPConfiguration"), "default"})) {
-    state.assume(settings->resource);
-    state.settings = settings->resource;
-  }
-  state.pools = task.store().list_all(kind_named("IPPool"));
-  return state;
-}
-
-std::string unregistered_message(const std::vector<const InventoryHost*>& hosts, const PeeringState& state) {
-  Strings registered;
-  for (const auto& [name, node] : state.nodes) {
-    registered.push_back(name);
-  }
-  Strings sentences;
-  for (const InventoryHost* host : hosts) {
-    sentences.push_back(fmt::format("Node {} of host {} does not exist.{}", quote(host->node), quote(host->name),
-                                    sentences.size() < 10 ? did_you_mean(host->node, registered) : ""));
-  }
-  return first_few(sentences, " ") + " Check kube_override_hostname, and that calico-node has started there.";
-}
-
-/// The stored state, once it has every Node that the peerings name. Without `required`, a missing Node is no error.
-/// `imagined` gets those that check mode takes as registered.
-PeeringState state_with_nodes(Task& task, const PeeringGoal& goal, bool required, Strings& imagined) {
-  constexpr double poll_seconds = 1;
-  const bool offline = task.flag("new_cluster");
-  const bool wait = task.flag("wait");
-  PeeringState state = offline ? PeeringState() : read_peering_state(task);
-  auto missing = goal.unregistered(state);
-  if (offline || (task.mode.check && (wait || state.nodes.empty()))) {
-    if (!offline && !missing.empty()) {
-      task.journal.warn(unregistered_message(missing, state) + " Check mode goes on as if it had.");
-    }
-    for (const InventoryHost* host : missing) {
-      state.nodes[host->node] = {{"kind", "Node"}, {"metadata", {{"name", host->node}}}};
-      imagined.push_back(host->node);
-    }
-    return state;
-  }
-  while (required && !missing.empty()) {
-    if (!wait || task.deadline.remaining() < 3 * poll_seconds || !task.deadline.sleep(poll_seconds)) {
-      throw Error(ErrorKind::not_found, unregistered_message(missing, state));
-    }
-    state = read_peering_state(task);
-    missing = goal.unregistered(state);
-  }
-  return state;
-}
-
 void run_peering_plan(Task& task) {
-  const auto asked = [&](std::string_view step) {
-    return std::ranges::count(task.option("steps").get<Strings>(), step) > 0;
-  };
-  const PeeringSteps steps = {.peerings = asked("peerings"), .mesh = asked("mesh"), .prune = asked("prune")};
   const Json& catch_all = task.option("catch_all");
   const PeeringSettings settings = {
       .reflectors = task.flag("reflectors"),
@@ -87,30 +14,19 @@ void run_peering_plan(Task& task) {
       .mesh = task.flag("mesh"),
       .prune = task.flag("prune"),
   };
-  const PeeringGoal goal(task.option("hosts"), settings, task.journal);
-
-  // Only the peerings name Nodes; for the other steps, a missing reflector is a reason to wait.
-  Strings imagined;
-  PeeringState state = state_with_nodes(task, goal, steps.peerings, imagined);
-  for (const Json& definition : task.option("assume")) {
-    state.assume(definition);
+  const PeeringGoal goal(read_inventory_hosts(task.option("hosts")), settings, task.journal);
+  const PeeringRun run{.steps = peering_steps(task.option("steps").get<Strings>(), nullptr, task.journal),
+                       .store = task.flag("new_cluster") ? nullptr : &task.store(),
+                       .wait = task.flag("wait") ? std::make_optional(task.deadline) : std::nullopt,
+                       .check_mode = task.mode.check,
+                       .assumed = task.option("assume")};
+  const PlannedPeerings planned = plan_peerings(goal, run, task.journal);
+  const Json published = published_plan(goal, planned);
+  for (const auto& part : published.items()) {
+    task.result.set(part.key(), part.value());
   }
-  task.result.set("mesh", {{"stored", state.mesh}, {"wanted", settings.mesh}});
-
-  const PeeringPlan plan = goal.plan(state, steps, task.journal);
-  Json definitions = Json::array();
-  Json postponed = Json::array();
-  for (const Json& definition : plan.definitions) {
-    const bool lacks_node =
-        definition.at("kind") == "Node" && std::ranges::count(imagined, text_at(definition, {"metadata", "name"})) > 0;
-    (lacks_node ? postponed : definitions).push_back(definition);
-  }
-  task.result.set("definitions", definitions);
-  task.result.set("postponed", postponed);
-  task.result.set("removals", plan.removals);
-  task.result.set("reflectors", goal.reflector_definitions());
-  task.result.set("pending", plan.pending);
-  task.result.set("obsolete", plan.obsolete);
+  task.result.set("postponed", planned.postponed);
+  task.result.set("removals", planned.removals);
 }
 
 Option peering_switch(std::string_view name, std::string_view description, std::string_view fallback) {
@@ -123,10 +39,10 @@ Module calico_peering_plan_module() {
   return {
       .name = "calico_peering_plan",
       .summary = "Work out the BGP peerings that an inventory asks for",
-      .description =
-          {"The planning step of the role calico_peering. It only reads; give its result to calico_resource.",
-           "It checks the whole inventory and finds every Node before it plans anything. It plans to turn "
-           "the mesh off, or to remove a peer, only when what takes its place is stored."},
+      .description = {"It only reads; give its result to calico_resource.",
+                      "It checks the whole inventory and finds every Node before it plans anything. It plans to turn "
+                      "the mesh off, or to remove a peer, only when what takes its place is stored."},
+      .audience = Audience::roles,
       .options = {{.name = "hosts",
                    .type = Type::list,
                    .description =

@@ -1,9 +1,6 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "task/module.hpp"
-#include "task/task.hpp"
+#include "modules/role_checks.hpp"
 
 namespace tortie {
 namespace {
@@ -27,18 +24,10 @@ void run_report(Task& task) {
     task.journal.warn(warning.get<std::string>());
   }
   const Json& given = task.option("problems");
-  const Strings problems = given.is_array() ? given.get<Strings>() : Strings{};
-  task.result.set("problems", problems);
-  if (problems.empty()) {
-    return;
-  }
-  std::string message = problems.size() == 1 ? problems.front() : fmt::format("{} problems:", problems.size());
-  for (size_t i = 0; problems.size() > 1 && i < problems.size(); ++i) {
-    message += fmt::format(" ({}) {}", i + 1, problems[i]);
-  }
   const std::vector<ErrorKind> kinds = reportable_kinds();
   const auto is_asked_for = [&](ErrorKind kind) { return name_of(kind) == task.text("error_kind"); };
-  throw Error(*std::ranges::find_if(kinds, is_asked_for), message);
+  report_problems(task, given.is_array() ? given.get<Strings>() : Strings{},
+                  *std::ranges::find_if(kinds, is_asked_for));
 }
 
 }  // namespace
@@ -49,6 +38,7 @@ Module calico_report_module() {
       .summary = "Show warnings, and fail with a list of problems",
       .description = {"Lets a role raise real warnings, which no built-in task can, and report all its problems in one "
                       "failure. It reads and changes nothing."},
+      .audience = Audience::roles,
       .reach = Reach::host,
       .options = {{.name = "warnings", .type = Type::list, .description = "Each is shown as a warning."},
                   {.name = "problems",

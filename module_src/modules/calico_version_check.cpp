@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "calico/values/version.hpp"
+#include "datastore/installation.hpp"
 #include "task/module.hpp"
 #include "task/task.hpp"
 
@@ -16,16 +17,6 @@ std::optional<Version> version_option(const Task& task, std::string_view name) {
   return version;
 }
 
-std::optional<Stored> read_cluster_information(Task& task) {
-  const Ref ref{&kind_named("ClusterInformation"), "default"};
-  Datastore& store = task.store();
-  try {
-    return store.get(ref);
-  } catch (const Error& error) {
-    throw error.about(ref.label());
-  }
-}
-
 void run_version_check(Task& task) {
   const auto minimum = version_option(task, "minimum");
   const auto below = version_option(task, "below");
@@ -34,38 +25,22 @@ void run_version_check(Task& task) {
                 fmt::format("no version is at least {} and below {}. Check minimum and below.", task.text("minimum"),
                             task.text("below")));
   }
-  const auto stored = read_cluster_information(task);
-  const Json spec = stored ? dig(stored->resource, {"spec"}) : Json();
-  const std::string& text = text_at(spec, {"calicoVersion"});
-  task.result.set("installed", !text.empty());
-  task.result.set("version", text.empty() ? Json() : Json(text));
-  task.result.set("cluster_type", split(text_at(spec, {"clusterType"}), ','));
-  task.result.set("datastore_ready", dig(spec, {"datastoreReady"}) == true);
+  const Installation calico = read_installation(task.store());
+  task.result.set("installed", calico.is_running());
+  task.result.set("version", calico.is_running() ? Json(calico.version) : Json());
+  task.result.set("cluster_type", calico.cluster_type);
+  task.result.set("datastore_ready", calico.datastore_ready);
 
   const std::string endpoint = task.journal.endpoint();
-  if (text.empty()) {
-    if (!task.flag("allow_absent")) {
-      throw Error(ErrorKind::not_found,
-                  fmt::format("Calico is not installed in {}: {}. Install it, or check datastore_type.", endpoint,
-                              stored ? "ClusterInformation default has no version, so no calico-node has started"
-                                     : "there is no ClusterInformation default"));
-    }
-    return;
+  if (!calico.is_running() && !task.flag("allow_absent")) {
+    throw Error(
+        ErrorKind::not_found,
+        fmt::format("Calico is not installed in {}: {}. Install it, or check datastore_type.", endpoint,
+                    calico.is_recorded ? "ClusterInformation default has no version, so no calico-node has started"
+                                       : "there is no ClusterInformation default"));
   }
-  const auto version = parse_version(text);
-  if (!version && (minimum || below)) {
-    throw Error(ErrorKind::version, fmt::format("Calico in {} reports the version {}, which cannot be compared. Run a "
-                                                "released calico-node, or omit minimum and below.",
-                                                endpoint, quote(text)));
-  }
-  if (minimum && *version < *minimum) {
-    throw Error(ErrorKind::version, fmt::format("Calico in {} is {}, older than the minimum {}. Upgrade Calico first.",
-                                                endpoint, excerpt(text), task.text("minimum")));
-  }
-  if (below && *version >= *below) {
-    throw Error(ErrorKind::version,
-                fmt::format("Calico in {} is {}, but must be below {}. Use a playbook that supports this release.",
-                            endpoint, excerpt(text), task.text("below")));
+  if (const auto refusal = calico.outside(task.text("minimum"), task.text("below"), endpoint)) {
+    throw Error(ErrorKind::version, *refusal);
   }
 }
 

@@ -1,38 +1,25 @@
 #include <fmt/format.h>
 
-#include "datastore/readiness.hpp"
-#include "task/module.hpp"
-#include "task/task.hpp"
+#include "modules/role_checks.hpp"
 
 namespace tortie {
 namespace {
 
 void run_wait_for_datastore(Task& task) {
-  const std::string& word = task.text("require");
-  const Quorum quorum = word == "all" ? Quorum::all : (word == "majority" ? Quorum::majority : Quorum::any);
-  const Readiness readiness = wait_for_endpoints(task.connection(), quorum, task.deadline, task.journal);
-
+  const Readiness readiness = probe_endpoints(task, task.text("require"));
+  const auto kind = readiness.shortfall();
+  if (!kind) {
+    return;
+  }
   Strings causes;
-  std::optional<ErrorKind> kind;
   for (const auto& [url, failure] : readiness.endpoints) {
-    task.result.append("endpoints", {{"url", url},
-                                     {"ready", !failure},
-                                     {"error_kind", failure ? Json(name_of(failure->kind())) : Json()},
-                                     {"msg", failure ? failure->what() : "ready"}});
     if (failure) {
       causes.emplace_back(failure->about(url).what());
-      // A cause that waiting can't cure is the one to act on.
-      if (!kind || (is_transient(*kind) && !is_transient(failure->kind()))) {
-        kind = failure->kind();
-      }
     }
   }
-  task.result.set("certificates", readiness.certificates);
-  const size_t ready = readiness.endpoints.size() - causes.size();
-  if (ready < readiness.needed) {
-    throw Error(*kind, fmt::format("the datastore is not ready: {} of {} endpoints can be read, and {} must be.\n- {}",
-                                   ready, readiness.endpoints.size(), readiness.needed, join(causes, "\n- ")));
-  }
+  const size_t count = readiness.endpoints.size();
+  throw Error(*kind, fmt::format("the datastore is not ready: {} of {} endpoints can be read, and {} must be.\n- {}",
+                                 count - causes.size(), count, readiness.needed, join(causes, "\n- ")));
 }
 
 }  // namespace

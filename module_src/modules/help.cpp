@@ -37,7 +37,9 @@ std::string usage(const Module* module) {
       text += fmt::format("  {:28}{}{}\n", each.name, each.summary,
                           each.audience == Audience::roles ? " (for the roles)" : "");
     }
-    return text + "\n--version prints the versions, and --describe every module's declaration as JSON.";
+    return text +
+           "\n--version prints the versions. As JSON, --describe prints every module's declaration, and --variables\n"
+           "the inventory variables that the roles read.";
   }
   return text + fmt::format("{}\n\nOptions:{}", module->summary, option_lines(all_options(*module), ""));
 }

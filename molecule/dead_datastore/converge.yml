@@ -12,5 +12,6 @@
     - name: The run went on, with one warning that holds the diagnosis
       ansible.builtin.assert:
         that:
-          - _calico_preflight_warnings | map(attribute='error_kind') | list == ['timeout']
-          - silent_url in _calico_preflight_warnings[0].msg
+          - _calico_preflight.warnings | length == 1
+          - "'(timeout)' in _calico_preflight.warnings[0]"
+          - silent_url in _calico_preflight.warnings[0]

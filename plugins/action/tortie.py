@@ -48,7 +48,7 @@ CANNOT_LOAD = re.compile(
     r"error while loading shared libraries|version .\S+ not found|symbol lookup error"
     r"|: not found|required file not found|: No such file or directory"
 )
-READ_ONLY_MODULE = re.compile("_(info|plan|check|wait_for_datastore)$")
+READ_ONLY_MODULE = re.compile("_(info|plan|check|wait_for_datastore|wait|preflight|locate)$")
 
 # ansible-core 2.19 replaced tuples by this class, and stopped taking plain text for a template.
 BuiltModule = getattr(module_common, "_BuiltModule", None)
@@ -363,6 +363,9 @@ class ActionModule(ActionBase):
             return {"changed": False, "failed": True, "error_kind": error.kind, "msg": str(error), "elapsed": elapsed}
         return result
 
+    def _arguments(self, task_vars: dict[str, Any]) -> dict[str, Any]:
+        return dict(self._task.args)
+
     def _run_under_mitogen(self, cache: str | None, task_vars: dict[str, Any]) -> Result:
         """Mitogen finds a module by its name, which gives the documentation. But it always has standard input."""
         if self._task.async_val:
@@ -393,7 +396,7 @@ class ActionModule(ActionBase):
             ) from error
 
     def _run_cached(self, cache: str, task_vars: dict[str, Any]) -> Result:
-        arguments = dict(self._task.args)
+        arguments = self._arguments(task_vars)
         self._update_module_args(self._task.action, arguments, task_vars)
         request = f"\n{to_json(arguments)}".encode()
         writes = not self._task.check_mode and not READ_ONLY_MODULE.search(self._task.action)
@@ -449,7 +452,7 @@ class ActionModule(ActionBase):
 
     def _run_plain(self, task_vars: dict[str, Any]) -> Result:
         """Uploads and runs the executable as Ansible does for any binary module."""
-        arguments = json.loads(to_json(self._task.args))
+        arguments = json.loads(to_json(self._arguments(task_vars)))
         self._executable = executable_for(self._node_system())
         wrap_async = bool(self._task.async_val) and not self._connection.has_native_async
         try:

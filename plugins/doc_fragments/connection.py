@@ -4,6 +4,16 @@
 class ModuleDocFragment:
     DOCUMENTATION = r"""
 options:
+  api_group:
+    choices:
+      - auto
+      - crd.projectcalico.org/v1
+      - projectcalico.org/v3
+    default: auto
+    description: Which of Calico's CRDs to use in Kubernetes. With auto, those that calicoctl's configuration
+      or CALICO_API_GROUP names, or else the ones that are live.
+    type: str
+    version_added: 1.1.0
   api_key:
     description: A bearer token for the Kubernetes API server.
     type: str

@@ -52,7 +52,8 @@ options:
     type: bool
   use_datastore:
     default: true
-    description: False looks for no datastore and doesn't warn of that, so only topology is compared with.
+    description: False looks for no datastore and doesn't warn of that, so only expectation or topology
+      is compared with.
     type: bool
   node:
     description: This host's Node. When unset, the one whose address is BIRD's router ID, or else the
@@ -62,6 +63,16 @@ options:
     description: A result of calico_topology_info that lists the sessions of node. It is used in place
       of the datastore, so that a worker needs no rights.
     type: dict
+  expectation:
+    description: The expectation that calico_topology_info returned. It is used in place of the datastore,
+      and the same one serves every host. Empty counts as unset.
+    type: str
+    version_added: 1.1.0
+  max_listed:
+    description: List at most this many sessions, those that are down first, this many findings of each
+      code, and this many nodes in each finding. wait_for and summary still take in all.
+    type: int
+    version_added: 1.1.0
 """
 
 EXAMPLES = r"""
@@ -77,7 +88,8 @@ EXAMPLES = r"""
 
 RETURN = r"""
 connection:
-  description: The datastore_type, the endpoint and the source of the settings.
+  description: The datastore_type, the endpoint and the source of the settings. In Kubernetes also the
+    api_group, when it was given or the task used a CRD.
   returned: once it is known
   type: dict
 elapsed:
@@ -89,8 +101,9 @@ error_kind:
   returned: failure
   type: str
 findings:
-  description: Each has code, severity (error or warning), nodes and msg. The codes are peer_down, unknown_peer,
-    missing_session, graceful_restart, stale_node, isolated_node, duplicate_session and bird_unreachable.
+  description: Each has code, severity (error or warning), nodes, objects, families (4, 6, both or neither)
+    and msg. The codes are peer_down, unknown_peer, missing_session, graceful_restart, stale_node, isolated_node,
+    duplicate_session and bird_unreachable.
   returned: always
   type: list
 graceful_restart:
@@ -107,6 +120,11 @@ sessions:
     established, since and error.'
   returned: always
   type: list
+summary:
+  description: The counts sessions, established, errors and warnings.
+  returned: always
+  type: dict
+  version_added: 1.1.0
 trace:
   description: Each request's method, url, status or error, and seconds.
   returned: with -vvvv

@@ -2,9 +2,10 @@
 
 DOCUMENTATION = r"""
 module: calico_config_plan
-short_description: Fit an inventory's Calico settings to what a cluster has
+short_description: Fit an inventory's Calico settings to what a cluster has (for the roles)
 description:
-  - The planning step of the role calico_config. It only reads; give its result to calico_resource.
+  - The collection's roles call this module. A playbook should use the roles instead.
+  - It only reads; give its result to calico_resource.
   - An existing IPPool keeps its block size, a new one must lie inside the pod subnet, and the node-to-node
     mesh stays as it is stored unless a definition names it.
 version_added: 1.0.0
@@ -50,7 +51,8 @@ EXAMPLES = r"""
 
 RETURN = r"""
 connection:
-  description: The datastore_type, the endpoint and the source of the settings.
+  description: The datastore_type, the endpoint and the source of the settings. In Kubernetes also the
+    api_group, when it was given or the task used a CRD.
   returned: once it is known
   type: dict
 definitions:

@@ -2,8 +2,9 @@
 
 DOCUMENTATION = r"""
 module: calico_host_info
-short_description: Find Calico's CNI configuration and credentials files on a host
+short_description: Find Calico's CNI configuration and credentials files on a host (for the roles)
 description:
+  - The collection's roles call this module. A playbook should use the roles instead.
   - Says which datastore Calico's CNI plugin uses on this host, and which of several sets of credentials
     is there. It opens no credentials file and makes no connection.
 version_added: 1.0.0

@@ -2,9 +2,10 @@
 
 DOCUMENTATION = r"""
 module: calico_peering_plan
-short_description: Work out the BGP peerings that an inventory asks for
+short_description: Work out the BGP peerings that an inventory asks for (for the roles)
 description:
-  - The planning step of the role calico_peering. It only reads; give its result to calico_resource.
+  - The collection's roles call this module. A playbook should use the roles instead.
+  - It only reads; give its result to calico_resource.
   - It checks the whole inventory and finds every Node before it plans anything. It plans to turn the
     mesh off, or to remove a peer, only when what takes its place is stored.
 version_added: 1.0.0
@@ -89,7 +90,8 @@ EXAMPLES = r"""
 
 RETURN = r"""
 connection:
-  description: The datastore_type, the endpoint and the source of the settings.
+  description: The datastore_type, the endpoint and the source of the settings. In Kubernetes also the
+    api_group, when it was given or the task used a CRD.
   returned: once it is known
   type: dict
 definitions:

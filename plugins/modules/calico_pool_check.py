@@ -2,11 +2,12 @@
 
 DOCUMENTATION = r"""
 module: calico_pool_check
-short_description: Compare the pools that an inventory wants with those that a cluster has
+short_description: Compare the pools that an inventory wants with those that a cluster has (for the roles)
 description:
+  - The collection's roles call this module. A playbook should use the roles instead.
   - Compares CIDRs as networks, and the other fields after Calico's defaults. A pool that doesn't exist
     yet must lie in the pod subnet and overlap no other.
-  - It makes no connection, and returns problems without failing. The role calico_preflight uses it.
+  - It makes no connection, and returns problems without failing.
 version_added: 1.0.0
 author:
   - The Tortie contributors

@@ -2,8 +2,9 @@
 
 DOCUMENTATION = r"""
 module: calico_report
-short_description: Show warnings, and fail with a list of problems
+short_description: Show warnings, and fail with a list of problems (for the roles)
 description:
+  - The collection's roles call this module. A playbook should use the roles instead.
   - Lets a role raise real warnings, which no built-in task can, and report all its problems in one failure.
     It reads and changes nothing.
 version_added: 1.0.0

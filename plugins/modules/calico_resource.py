@@ -26,6 +26,7 @@ options:
       - resource_definition
       - inline
     description: A resource, a list of them, a List kind, or YAML or JSON text with any number of documents.
+      The output of calicoctl get or kubectl get is valid as it stands.
     type: raw
   kind:
     description: With name, the one object to act on, in place of definition.
@@ -43,9 +44,15 @@ options:
     description: present merges the definition in, and creates a missing object. patched warns and skips
       a missing object. replaced makes spec exactly the definition's. absent deletes.
     type: str
+  ordered:
+    default: true
+    description: false overlaps the writes, goes on after one fails, and reports every outcome. Changes
+      to one object keep their order, and a BGPFilter is written before a peer that names it.
+    type: bool
+    version_added: 1.1.0
   allow_unknown_fields:
     default: false
-    description: Let through fields that only a newer Calico knows.
+    description: Let through fields and choices that only a newer Calico knows.
     type: bool
   allow_missing_filters:
     default: false
@@ -97,7 +104,8 @@ EXAMPLES = r"""
 
 RETURN = r"""
 connection:
-  description: The datastore_type, the endpoint and the source of the settings.
+  description: The datastore_type, the endpoint and the source of the settings. In Kubernetes also the
+    api_group, when it was given or the task used a CRD.
   returned: once it is known
   type: dict
 elapsed:
@@ -110,7 +118,8 @@ error_kind:
   type: str
 outcomes:
   description: The kind, name, action and attempts of each object. action is created, updated, deleted,
-    unchanged, skipped or unknown.
+    unchanged, skipped or unknown. When ordered is false it may also be failed, with error_kind and msg,
+    or untried.
   returned: success, and as far as it got on failure
   type: list
 resources:

@@ -36,6 +36,11 @@ options:
   absent:
     description: Objects to assume deleted, in the same forms. Only kind and metadata.name count.
     type: raw
+  expectation:
+    default: false
+    description: Also return expectation.
+    type: bool
+    version_added: 1.1.0
 """
 
 EXAMPLES = r"""
@@ -67,7 +72,8 @@ addresses:
   returned: success
   type: dict
 connection:
-  description: The datastore_type, the endpoint and the source of the settings.
+  description: The datastore_type, the endpoint and the source of the settings. In Kubernetes also the
+    api_group, when it was given or the task used a CRD.
   returned: once it is known
   type: dict
 diagram:
@@ -82,10 +88,17 @@ error_kind:
   description: The class of the failure, for a playbook to branch on.
   returned: failure
   type: str
+expectation:
+  description: Every node's expected sessions in compact form, for the option of calico_bgp_info with
+    that name. Its format may change with any release.
+  returned: expectation is true
+  type: str
+  version_added: 1.1.0
 findings:
-  description: Each has code, severity (error or warning), nodes and msg. The codes are isolated_node,
-    partitioned, single_reflector, shared_cluster_id, duplicate_address, unknown_node, empty_selector,
-    as_mismatch, stale_node, one_sided_session, duplicate_session and invalid_peer.
+  description: Each has code, severity (error or warning), nodes, objects (kind and name of the other
+    resources at fault), families (4, 6, both or neither) and msg. The codes are isolated_node, partitioned,
+    single_reflector, shared_cluster_id, duplicate_address, unknown_node, empty_selector, as_mismatch,
+    stale_node, one_sided_session, duplicate_session and invalid_peer.
   returned: success
   type: list
 nodes:

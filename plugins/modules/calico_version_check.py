@@ -51,7 +51,8 @@ cluster_type:
   returned: success
   type: list
 connection:
-  description: The datastore_type, the endpoint and the source of the settings.
+  description: The datastore_type, the endpoint and the source of the settings. In Kubernetes also the
+    api_group, when it was given or the task used a CRD.
   returned: once it is known
   type: dict
 datastore_ready:

@@ -1,40 +1,41 @@
 ---
 # Where Ansible would have found Kubespray's network_plugin without us.
+_tortie_path: "{{ query('ansible.builtin.config', 'DEFAULT_ROLES_PATH') | flatten }}"
+_tortie_ours: "{{ _tortie_path | product(['/tortie_override']) | map('join') | select('directory') | map('dirname') | list }}"
 _tortie_found: >-
-  {%- set found = [] -%}
-  {%- for folder in query('ansible.builtin.config', 'DEFAULT_ROLES_PATH') | flatten
-        if (folder ~ '/network_plugin') is directory and (folder ~ '/tortie_override') is not directory -%}
-  {%-   set _ = found.append(folder) -%}
-  {%- endfor -%}
-  {{ found[0] | default('') }}
+  {{ _tortie_path | product(['/network_plugin']) | map('join') | select('directory') | map('dirname')
+     | reject('in', _tortie_ours) | first | default('') }}
+_tortie_plugin: "{{ _tortie_found }}/network_plugin/"
 
 # All that the forwarders rely on.
-_tortie_layout_problems: >-
-  {%- set plugin, problems = _tortie_found ~ '/network_plugin/', [] -%}
-  {%- set calico = plugin ~ 'calico/' -%}
-  {%- if (plugin ~ 'meta/main.yml') is not file and (plugin ~ 'tasks/main.yml') is not file -%}
-  {%-   set _ = problems.append('network_plugin has neither meta/main.yml nor tasks/main.yml') -%}
-  {%- endif -%}
-  {%- for file in ['calico_defaults/defaults/main.yml', 'calico/tasks/main.yml', 'calico/tasks/check.yml',
-                   'calico/tasks/install.yml', 'calico/tasks/peer_with_calico_rr.yml', 'calico/tasks/reset.yml',
-                   'calico/rr/tasks/main.yml'] if (plugin ~ file) is not file -%}
-  {%-   set _ = problems.append('network_plugin/' ~ file ~ ' is missing') -%}
-  {%- endfor -%}
-  {%- if not problems -%}
-  {%-   set install = lookup('ansible.builtin.file', calico ~ 'tasks/install.yml') -%}
-  {%-   for variable in ['peer_with_calico_rr', 'nodeToNodeMeshEnabled'] if install is not search(variable ~ ' *[|]') -%}
-  {%-     set _ = problems.append('install.yml does not read ' ~ variable) -%}
-  {%-   endfor -%}
-  {%-   for file in query('ansible.builtin.fileglob', calico ~ 'templates/*')
-          if 'peer_with_calico_rr' in lookup('ansible.builtin.file', file) -%}
-  {%-     set _ = problems.append('the template ' ~ file | basename ~ ' reads peer_with_calico_rr') -%}
-  {%-   endfor -%}
-  {%-   for file in query('ansible.builtin.fileglob', calico ~ 'rr/tasks/*.yml') | map('basename')
-          if file not in ['main.yml', 'pre.yml', 'update-node.yml'] -%}
-  {%-     set _ = problems.append('the reflector role has tasks that Tortie does not replace, in ' ~ file) -%}
-  {%-   endfor -%}
-  {%- endif -%}
-  {{ problems }}
+_tortie_needed_files:
+  - calico_defaults/defaults/main.yml
+  - calico/tasks/main.yml
+  - calico/tasks/check.yml
+  - calico/tasks/install.yml
+  - calico/tasks/peer_with_calico_rr.yml
+  - calico/tasks/reset.yml
+  - calico/rr/tasks/main.yml
+_tortie_missing: >-
+  {{ ([] if [_tortie_plugin] | product(['meta/main.yml', 'tasks/main.yml']) | map('join') | select('file') | list
+      else ['network_plugin has neither meta/main.yml nor tasks/main.yml'])
+     + [_tortie_plugin] | product(_tortie_needed_files) | map('join') | reject('file') | map('relpath', _tortie_found)
+       | map('regex_replace', '$', ' is missing') | list }}
+
+_tortie_read_by_install: >-
+  {{ lookup('ansible.builtin.file', _tortie_plugin ~ 'calico/tasks/install.yml') | regex_findall('([A-Za-z_]+) *[|]') }}
+_tortie_templates: "{{ query('ansible.builtin.fileglob', _tortie_plugin ~ 'calico/templates/*') | sort }}"
+_tortie_unexpected: >-
+  {{ ['peer_with_calico_rr', 'nodeToNodeMeshEnabled'] | reject('in', _tortie_read_by_install)
+       | map('regex_replace', '^', 'install.yml does not read ') | list
+     + _tortie_templates | zip(query('ansible.builtin.file', *_tortie_templates)) | selectattr(1, 'search', 'peer_with_calico_rr')
+       | map('first') | map('basename') | map('regex_replace', '^', 'the template ') | map('regex_replace', '$', ' reads peer_with_calico_rr') | list
+     + query('ansible.builtin.fileglob', _tortie_plugin ~ 'calico/rr/tasks/*.yml') | map('basename')
+       | reject('in', ['main.yml', 'pre.yml', 'update-node.yml'])
+       | map('regex_replace', '^', 'the reflector role has tasks that Tortie does not replace, in ') | list }}
+
+# Before ansible-core 2.19 a template evaluates every variable that it names, even in a branch that is not taken.
+_tortie_layout_problems: "{{ _tortie_missing or query('ansible.builtin.vars', '_tortie_unexpected')[0] }}"
 
 _tortie_not_found: >-
   Tortie's override finds no Kubespray on the roles path. Run from Kubespray's folder with

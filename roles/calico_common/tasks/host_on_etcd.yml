@@ -1,7 +1,11 @@
 ---
-- name: Find out whether the cluster runs on etcd after all
-  ansible.builtin.include_tasks: detect_etcd.yml
+- name: Ask the control plane hosts
+  ansible.builtin.import_tasks: ask.yml
   vars:
-    _calico_common_on: "{{ inventory_hostname }}"
-    _calico_common_result: _calico_common_host
+    _calico_ask: "{{ _calico_common_host.ask | default([]) }}"
+
+- name: Find this host's credentials again
+  ansible.builtin.include_tasks: host.yml
+  vars:
+    _calico_asked: true
   when: _calico_may_be_on_etcd

@@ -180,3 +180,7 @@ argument_specs:
         default: true
         description: Whether to remove a stored C(asNumber), C(serviceClusterIPs) or C(serviceLoadBalancerIPs) that the
           inventory does not ask for.
+      calico_config_timeout:
+        type: float
+        version_added: 1.1.0
+        description: Seconds for all its reads and writes. By default 60, and a quarter of a second more for each write.

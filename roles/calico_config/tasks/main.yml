@@ -1,20 +1,20 @@
 ---
-- name: Plan
-  ansible.builtin.import_tasks: plan.yml
-
-- name: Write the settings  # noqa: run-once[task]
-  run_once: true
+# With serial, the batch that has the first control plane host does it.
+- name: Write the settings once
+  vars:
+    _calico_config_first: "{{ _calico_control_plane_hosts[0] | default(ansible_play_batch[0]) }}"
   when: _calico_config_first in ansible_play_batch or _calico_config_first not in ansible_play_hosts_all
   block:
-    - name: Write the Felix settings, the pools and the BGP settings
-      calico_resource:
-        connection: "{{ _calico_cluster_connection }}"
-        definition: "{{ _calico_config_planned.definitions }}"
-      delegate_to: "{{ _calico_control_plane }}"
-      when: not _calico_config_new_cluster
+    - name: Write
+      ansible.builtin.import_tasks: write.yml
 
-    - name: Show what would be written once the cluster exists
+    - name: Settle which datastore Calico uses, if that is in doubt  # noqa: run-once[task]
+      ansible.builtin.include_tasks: again.yml
+      run_once: true
+      when: _calico_config.ask is defined
+
+    - name: Say which settings changed  # noqa: run-once[task]
       ansible.builtin.debug:
-        msg: "{{ _calico_config_planned.definitions }}"
-      changed_when: true
-      when: _calico_config_new_cluster
+        msg: "{{ _calico_config.summary }}"
+      run_once: true
+      when: _calico_config.summary is defined

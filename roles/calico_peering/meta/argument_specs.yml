@@ -67,6 +67,10 @@ argument_specs:
         type: float
         default: 0
         description: The seconds to wait for Nodes to register. With 0, a missing Node fails at once.
+      calico_peering_timeout:
+        type: float
+        version_added: 1.1.0
+        description: Seconds for all its reads and writes. By default 60, and a quarter of a second more for each write.
   plan:
     short_description: Set the fact calico_peering_plan, and write nothing
     options: *options

@@ -1,14 +1,11 @@
 ---
-- name: Check the inventory and the cluster
-  when: not calico_preflight_skip | bool
+- name: Check, unless that is turned off
+  when: not calico_preflight_skip | default(ignore_assert_errors) | default(false) | bool
   block:
-    - name: Inspect the cluster
-      ansible.builtin.import_tasks: inspect.yml
+    - name: Check
+      ansible.builtin.import_tasks: check.yml
 
-    - name: Report on the inventory and the cluster  # noqa: run-once[task]
-      calico_report:
-        problems: "{{ _calico_preflight_problems | map(attribute='msg') | list }}"
-        warnings: "{{ _calico_preflight_warnings | map(attribute='msg') | list }}"
-        error_kind: "{{ _calico_preflight_problems[0].error_kind | default(omit) }}"
+    - name: Settle which datastore Calico uses, if that is in doubt  # noqa: run-once[task]
+      ansible.builtin.include_tasks: again.yml
       run_once: true
-      delegate_to: "{{ _calico_control_plane }}"
+      when: _calico_preflight.ask is defined

@@ -2,20 +2,21 @@
 # Calico once ran reflectors as a service of their own, which holds the BGP port that calico-node now needs.
 - name: Stop and disable the legacy service
   ansible.builtin.systemd:
-    name: "{{ calico_route_reflector_legacy_unit | basename }}"
+    name: "{{ _calico_route_reflector.legacy_unit | basename }}"
     state: stopped
     enabled: false
-  when: calico_route_reflector_legacy_unit in _calico_common_host.existing
+  when: _calico_route_reflector.legacy_unit is defined
 
 - name: Delete the legacy service's files
   ansible.builtin.file:
-    path: "{{ _calico_route_reflector_file }}"
+    path: "{{ _calico_route_reflector[_calico_route_reflector_file] }}"
     state: absent
-  loop: "{{ _calico_common_host.existing }}"
+  loop: [legacy_unit, legacy_environment]
   loop_control:
     loop_var: _calico_route_reflector_file
+  when: _calico_route_reflector_file in _calico_route_reflector
 
 - name: Make systemd forget the legacy service
   ansible.builtin.systemd:
     daemon_reload: true
-  when: calico_route_reflector_legacy_unit in _calico_common_host.existing
+  when: _calico_route_reflector.legacy_unit is defined

@@ -1,35 +1,31 @@
 ---
-- name: Settle the credentials
-  ansible.builtin.import_role:
-    name: calico_common
-    tasks_from: host_on_etcd
-  vars:
-    _calico_host_paths: "{{ _calico_route_reflector_legacy_files }}"
+- name: Finish what the first try left
+  block:
+    - name: Remove the legacy service
+      ansible.builtin.include_tasks: legacy.yml
+      when: _calico_route_reflector.legacy_unit is defined or _calico_route_reflector.legacy_environment is defined
 
-- name: Require a cluster ID
-  calico_report:
-    problems:
-      - >-
-        Route reflector {{ inventory_hostname }} has no cluster ID. Set cluster_id (or calico_route_reflector_cluster_id)
-        on it to an IPv4 address, such as 1.0.0.1.
-  when:
-    - calico_route_reflector_state == 'present'
-    - calico_route_reflector_cluster_id in ['', none]
+    - name: Ask the control plane hosts
+      ansible.builtin.import_role:
+        name: calico_common
+        tasks_from: ask
+      vars:
+        _calico_ask: "{{ _calico_route_reflector.ask | default([]) }}"
 
-- name: Remove the legacy service
-  ansible.builtin.include_tasks: legacy.yml
-  when: _calico_common_host.existing | length > 0
+    - name: Write with this host's credentials
+      calico_role_reflector:
+        step: again
+        asked: true
+      when: not _calico_route_reflector.leaving
+      register: _calico_route_reflector_again
 
-- name: Remove the reflector
-  ansible.builtin.include_tasks: absent.yml
-  when: calico_route_reflector_state == 'absent'
+    - name: Let the control plane write
+      ansible.builtin.include_tasks: from_control_plane.yml
+      when: not _calico_route_reflector_again.done | default(false)
 
-- name: Write with this host's credentials
-  ansible.builtin.include_tasks: write.yml
-  vars:
-    _calico_route_reflector_connection: "{{ _calico_connection }}"
-  when: calico_route_reflector_state == 'present' and _calico_has_credentials
-
-- name: Let the control plane write
-  ansible.builtin.include_tasks: from_control_plane.yml
-  when: calico_route_reflector_state == 'present' and not _calico_has_credentials
+  always:
+    # From here on the datastore shows the outcome, except in check mode, where later batches go by the announcement.
+    - name: Tell the other reflectors that this removal is over
+      calico_role_reflector:
+        step: withdraw
+      when: _calico_route_reflector.leaving and not ansible_check_mode

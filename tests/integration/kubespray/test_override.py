@@ -60,12 +60,12 @@ def test_a_first_install_turns_the_mesh_off_last(store, cluster, tree):
     assert run.output.count(ANNOUNCEMENT) == 1
     assert_ran_in_order(
         run,
-        "calico_preflight : Report",
+        "calico_preflight : Check the inventory",
         *(["Wait for Calico's datastore", "Stock wait for etcd"] if store.type == "etcdv3" else []),
         "Stock CNI install",
-        "calico_peering : Write the peerings",
+        "calico_peering : Bring the BGP peerings",
         "Stock handler",
-        "Make the Node a route reflector",
+        "calico_route_reflector : Configure the Node",
     )
     assert bool(reached(run, "Wait for Calico's datastore")) == (store.type == "etcdv3")
     assert run.find("Stock manifest")[0].result["msg"] == "pool default-pool"
@@ -170,7 +170,7 @@ def test_scale_labels_a_new_worker_without_a_reflector_play(etcd, cluster, tree)
 def test_reset_reaches_our_checks_and_the_stock_reset(etcd, cluster, tree):
     run = run_kubespray(tree, "playbooks/reset.yml", cluster("b", etcd)).ok(changed=False)
 
-    assert_ran_in_order(run, "calico_preflight : Report", "Stock reset")
+    assert_ran_in_order(run, "calico_preflight : Check the inventory", "Stock reset")
     assert reached(run, "Stock reset") == ["cp1", "rr1", "w1"]
     assert run.output.count(ANNOUNCEMENT) == 1
 
@@ -189,7 +189,9 @@ def test_tags_select_what_they_do_in_stock(etcd, cluster, either_tree):
     etcd.delete("BGPPeer", "rr-mesh")
     reflectors = run_kubespray(either_tree, CLUSTER, inventory, "--tags=calico_rr").ok()
     assert reached(reflectors, "Stock") == []
-    assert_ran_in_order(reflectors, "calico_peering : Write the peerings", "Make the Node a route reflector")
+    assert_ran_in_order(
+        reflectors, "calico_peering : Bring the BGP peerings", "calico_route_reflector : Configure the Node"
+    )
     assert stored_mesh(etcd) is False
 
 

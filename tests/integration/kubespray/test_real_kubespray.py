@@ -107,18 +107,18 @@ def test_a_new_cluster_is_installed_by_stock_and_peered_by_us(harmless, program,
     waits = ["Wait for Calico's datastore", "Calico | wait for etcd"] if store.type == "etcdv3" else []
     assert_ran_in_order(
         run,
-        "calico_preflight : Report",
+        "calico_preflight : Check the inventory",
         *waits,
         "Calico | Set up BGP Configuration",
         "Start Calico resources",
-        "calico_peering : Write the peerings",
-        "Make the Node a route reflector",
+        "calico_peering : Bring the BGP peerings",
+        "calico_route_reflector : Configure the Node",
     )
     assert reached(run, "Copy calicoctl binary") == ["cp1", "rr1", "rr2", "w1"]
     for replaced in ("Stop if legacy", "Calico-rr", "Configure peering with route reflectors"):
         assert reached(run, replaced) == []
-    last_plan = run.find("Compare the inventory's peerings", status="ok")[-1].result
-    assert last_plan["mesh"] == {"stored": True, "wanted": False}, "stock left the mesh on"
+    last_write = run.find("Bring the BGP peerings", status="changed")[-1].result
+    assert last_write["summary"] == "Updated BGPConfiguration default.", "stock left the mesh on"
     assert stored_mesh(store) is False
     assert sorted(store.names("BGPPeer")) == ["rr-a-to-node", "rr-b-to-node", "rr-mesh"]
 
@@ -152,5 +152,5 @@ def test_scale_labels_the_new_worker_and_reset_is_stock(harmless, program, etcd,
     assert reached(scale, "Copy calicoctl binary") == ["w1"]
     assert etcd.get("Node", "w1")["metadata"]["labels"]["calico-group-id"] == "b"
     assert reached(reset, "remaining routes set by bird") == ["cp1", "rr1", "rr2", "w1"]
-    assert reached(reset, "calico_preflight : Report")
+    assert reached(reset, "calico_preflight : Check the inventory")
     assert reset.output.count(ANNOUNCEMENT) == 1

@@ -138,7 +138,7 @@ def assert_check_mode_predicts(store, inventory, **options):
 def test_check_mode_predicts_a_new_cluster_and_a_changed_one(store, tmp_path):
     inventory = cluster_of("c", store, tmp_path)
     new = assert_check_mode_predicts(store, inventory)
-    assert new.find(status="changed")[-1].result["resources"][0]["spec"]["nodeToNodeMeshEnabled"] is False
+    assert new.find(status="changed")[-1].result["diff"][0]["after"]["spec"]["nodeToNodeMeshEnabled"] is False
 
     store.install_calico()
     inventory["all"]["vars"] |= {"calico_bgp_listen_port": 1790, "calico_peering_prune": True}
@@ -150,12 +150,12 @@ def test_check_mode_predicts_a_new_cluster_and_a_changed_one(store, tmp_path):
 def test_check_mode_works_before_there_is_a_cluster(tmp_path):
     run = run_playbook(PLAYBOOK, uninstalled("c", tmp_path), args=["--check", "--diff"]).ok(changed=True)
 
-    shown = [
-        o["metadata"]["name"] for task in run.find("Show what would", status="changed") for o in task.result["msg"]
-    ]
+    shown = [o["name"] for task in run.find(status="changed") for o in task.result["postponed"]]
+    assert "Would create FelixConfiguration default; IPPool default-pool" in run.output
     assert shown == [
         *("default", "default-pool", "default"),
         *("cp1", "w1", "rr1", "rr2", "rr-a-to-node", "rr-b-to-node", "rr-mesh"),
+        *("rr1", "rr2"),
         "default",
     ]
 

@@ -28,14 +28,14 @@ def test_under_limit_a_reflector_gets_its_clients_and_the_mesh_waits_for_the_oth
     sessions = store.run("calico_topology_info", nodes=["rr1"]).ok()["sessions"]
     assert [session["peer_node"] for session in sessions] == ["cp1"]
     assert stored_mesh(store) is None
-    mesh, routes = first.find("Compare the inventory")[-1].result["warnings"]
+    mesh, routes = first.find("Bring the BGP peerings")[-1].result["warnings"]
     assert "reflector rr2 is not configured" in mesh
     assert "rr1, rr2 and w1 can't all learn each other's routes" in routes
     assert "tortie.calico.migrate_to_route_reflectors" in routes
 
     last = run(inventory, *tasks, limit="rr2").ok(changed=True)
     assert stored_mesh(store) is False
-    assert not any(task.result.get("warnings") for task in last.find("Compare the inventory"))
+    assert not any(task.result.get("warnings") for task in last.find("Bring the BGP peerings"))
 
 
 def test_under_limit_global_peers_are_the_first_control_plane_host_s(etcd, tmp_path):

@@ -102,7 +102,5 @@ def test_a_given_connection_holds_for_the_hosts_that_it_was_given_to(etcd_cluste
 def test_old_group_names_and_node_names(etcd_cluster):
     etcd_cluster.groups = {"kube-master": ["cp1"], "kube-node": ["w1"], "calico-rr": ["rr1", "rr2"]}
     etcd_cluster.vars["kube_override_hostname"] = "{{ inventory_hostname }}.example.org"
-    etcd_cluster.hosts["rr2"]["kube_override_hostname"] = ""
-    expression = "{{ [_calico_control_plane, _calico_reflector_hosts, _calico_node_names] }}"
-    names = {"cp1": "cp1.example.org", "w1": "w1.example.org", "rr1": "rr1.example.org", "rr2": "rr2"}
-    assert evaluate(etcd_cluster, "w1", "cluster", expression)[0] == {"w1": ["cp1", ["rr1", "rr2"], names]}
+    expression = "{{ [_calico_control_plane, _calico_reflector_hosts, _calico_node_name] }}"
+    assert evaluate(etcd_cluster, "w1", "cluster", expression)[0] == {"w1": ["cp1", ["rr1", "rr2"], "w1.example.org"]}

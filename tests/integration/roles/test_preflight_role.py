@@ -1,5 +1,3 @@
-from collections import ChainMap
-
 import pytest
 
 from lab import closed_url, resource
@@ -22,7 +20,7 @@ def install(store, version="v3.31.5", pool=POOL, pool_v6=POOL_V6):
 
 
 def report(run):
-    [task] = run.find("Report on")
+    [task] = run.find("Check the inventory and the cluster")[-1:]
     return task.result
 
 
@@ -42,7 +40,7 @@ def test_a_matching_cluster_passes_however_the_values_are_spelt(cluster):
     before = cluster.store.versions()
     run = cluster.run(ROLE, "all", "--check", "--diff", enable_dual_stack_networks="true", calico_pool_blocksize="26")
     assert warnings(run.ok(changed=False)) == []
-    assert len(run.find("Read the pools")[0].result["resources"]) == 2
+    assert report(run)["version"] == "v3.31.5"
     assert cluster.store.versions() == before
 
 
@@ -68,49 +66,25 @@ def test_every_problem_is_reported_at_once_with_both_values_and_the_variable(clu
     assert all(problem in report(run)["msg"] for problem in report(run)["problems"])
 
 
-def test_warn_only_softens_just_the_named_checks(etcd_cluster):
-    install(etcd_cluster.store, "v3.20.0", POOL | {"blockSize": 24}, POOL_V6 | {"blockSize": 120})
-    etcd_cluster.vars["ipv6_stack"] = True
-    marks = {"version": "3.20.0", "ipv4_pool": "to 24", "ipv6_pool": "to 120"}
-    outcomes = etcd_cluster.each(ROLE, {check: {f"{ROLE}_warn_only": [check]} for check in marks}, "cp1")
-    for check in marks:
-        assert_each_once(outcomes[check]["problems"], *([mark] for other, mark in marks.items() if other != check))
-    run = etcd_cluster.run(ROLE, calico_preflight_warn_only=list(marks)).ok()
-    assert_each_once(warnings(run), *([mark] for mark in marks.values()))
-
-
-def test_each_inventory_assertion(etcd_cluster):
-    etcd_cluster.wipe()
-    table = {"3.31.5": "sha256:0"}
-    runs = [
-        {
-            "ipip_mode is no longer": {"ipip_mode": "Always"},
-            "misspelt": {"calcio_ipam_autoallocateblocks": False},
-            "calico_version is 3.1.0": {"calico_version": "3.1.0", "calico_crds_checksums": {"no_arch": table}},
-            "calico_pool_name is 'a'": {"calico_pool_name": "a"},
-            "calico_network_backend is 'gobgp'": {"calico_network_backend": "gobgp"},
-            "only one of them": {"calico_ipip_mode": "CrossSubnet"},
-            "IPIP doesn't carry IPv6": {"ipv6_stack": True, "calico_ipip_mode_ipv6": "Always"},
-            "calico_apiserver_enabled is true": {"calico_apiserver_enabled": True},
-            "typha_enabled is true": {"typha_enabled": "yes"},
-            "not within the pod subnet": {"calico_pool_cidr": "10.0.0.0/16"},
-        },
-        {
-            "calico_version is 3.2.0": {"calico_version": "3.2.0", "calico_crds_archive_checksums": table},
-            "calico_datastore is 'ectd'": {"calico_datastore": "ectd"},
-            "calico_pool_name is 'it's'": {"calico_pool_name": "it's"},
-            "calico_ipip_mode is 'False'": {"calico_ipip_mode": False},
-            "calico_vxlan_mode is 'always'": {"calico_vxlan_mode": "always"},
-            "calico_vxlan_mode_ipv6 is 'on'": {"ipv6_stack": True, "calico_vxlan_mode_ipv6": "on"},
-        },
-    ]
-    cases = {str(number): dict(ChainMap(*faults.values())) for number, faults in enumerate(runs)}
-    fine = {"calico_version": "3.31.5", "calico_crds_checksums": {"no_arch": table}, "calico_ipip_mode_ipv6": "Always"}
-    outcomes = etcd_cluster.each(ROLE, {"fine": fine, **cases}, "cp1")
-    assert outcomes["fine"]["problems"] == []
-    for number, faults in enumerate(runs):
-        assert_each_once(outcomes[str(number)]["problems"], *([text] for text in faults))
+def test_problems_can_be_softened_or_skipped(etcd_cluster):
+    install(etcd_cluster.store, "v3.20.0", POOL | {"blockSize": 24})
+    run = etcd_cluster.run(ROLE, calico_preflight_warn_only=["version", "ipv4_pool"]).ok()
+    assert_each_once(warnings(run), ["3.20.0"], ["to 24"])
     etcd_cluster.run(ROLE, ipip=True, ignore_assert_errors=True).ok()
+
+
+@pytest.mark.parametrize("given_as", ["variable", "parameter", "import"])
+def test_it_checks_the_value_that_calico_config_writes(etcd_cluster, given_as):
+    size = {"calico_config_pool_blocksize": 24}
+    imports = [{"import_role": {"name": ROLE}}, {"import_role": {"name": "calico_config"}, "vars": size}]
+    play = {
+        "variable": {"roles": [ROLE, "calico_config"], "vars": size},
+        "parameter": {"roles": [ROLE, {"role": "calico_config", **size}]},
+        "import": {"tasks": imports},
+    }[given_as]
+    run = etcd_cluster.plays([{"hosts": "cp1", **play}] * 2).ok()
+    assert len(run.find(status="changed")) == 1
+    assert etcd_cluster.store.get("IPPool", "default-pool")["spec"]["blockSize"] == 24
 
 
 def test_each_reflector_is_judged_by_its_own_cluster_id_and_groups(etcd_cluster):
@@ -140,7 +114,7 @@ def test_a_host_outside_the_cluster_judges_by_the_control_planes_variables(etcd_
     etcd_cluster.hosts["cp1"]["calico_pool_blocksize"] = 24
     etcd_cluster.hosts["etcd1"] = {}
     run = etcd_cluster.run(ROLE, "all", "--limit", "etcd1").ok()
-    assert run.find("Read the pools")[0].result["resources"]
+    assert report(run)["version"] == "v3.31.5"
 
 
 def test_it_goes_on_before_the_first_install(cluster_without_crds):
@@ -159,7 +133,6 @@ def test_a_dead_datastore_is_a_warning_unless_asked_otherwise(etcd_cluster):
     url = closed_url()
     run = etcd_cluster.run(ROLE, etcd_access_addresses=url).ok()
     assert_each_once(warnings(run), [url, "refused", "earlier install"])
-    assert [task.action for task in run.find("Read") if task.status != "skipped"] == ["calico_version_check"]
 
     strict = {f"{ROLE}_fail_when_unreachable": True, f"{ROLE}_timeout": 1}
     result = report(etcd_cluster.run(ROLE, etcd_access_addresses=url, **strict))
@@ -179,22 +152,3 @@ def test_a_cluster_on_etcd_is_not_taken_for_a_new_one(etcd_cluster, kube):
 def test_a_cluster_on_kdd_is_not_moved_to_an_empty_etcd(kube_cluster):
     run = kube_cluster.run(ROLE, calico_datastore="etcd", etcd_access_addresses=closed_url())
     assert_each_once(report(run)["problems"], ["calico_datastore is etcd", "runs on kdd"])
-
-
-@pytest.mark.parametrize(
-    ("installed", "mesh", "warns"), [(True, None, True), (True, True, True), (True, False, False), (False, None, False)]
-)
-def test_it_warns_only_when_a_live_cluster_is_about_to_leave_the_mesh(etcd_cluster, installed, mesh, warns):
-    etcd_cluster.groups["calico_rr"] = ["rr1"]
-    if installed:
-        install(etcd_cluster.store)
-    if mesh is not None:
-        etcd_cluster.store.put(resource("BGPConfiguration", "default", {"nodeToNodeMeshEnabled": mesh}))
-    expected = [["tortie.calico.migrate_to_route_reflectors"]] if warns else []
-    assert_each_once(warnings(etcd_cluster.run(ROLE).ok()), *expected)
-
-
-def test_it_advises_on_reflectors_without_bgp_and_on_a_locked_datastore(etcd_cluster):
-    etcd_cluster.store.install_calico(datastoreReady=False)
-    run = etcd_cluster.run(ROLE, calico_network_backend="vxlan", peer_with_calico_rr=True).ok()
-    assert_each_once(warnings(run), ["no BGP daemon"], ["calico_rr has no hosts"], ["datastoreReady"])

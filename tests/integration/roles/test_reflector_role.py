@@ -47,7 +47,7 @@ def test_check_mode_predicts_the_one_write_and_a_second_run_makes_none(cluster):
         [prediction], [write] = (run.find(host=host, status="changed") for run in (predicted, real))
         assert prediction.result["diff"] == write.result["diff"]
         ran = [task.action for task in real.find(host=host) if task.status != "skipped"]
-        assert ran == ["ansible.builtin.validate_argument_spec", "calico_host_info", "calico_node"]
+        assert ran == ["ansible.builtin.validate_argument_spec", "calico_role_reflector"]
     assert (cluster_id(store, "rr1.example.org"), cluster_id(store, "rr2")) == ("1.0.0.1", "1.0.0.2")
     assert store.get("Node", "rr1.example.org")["metadata"]["labels"]["calico-rr-id"] == "0"
     labels = store.get("Node", "rr2")["metadata"]["labels"]
@@ -242,7 +242,10 @@ def test_absent_warns_when_only_the_former_reflector_is_cut_off(etcd_cluster):
 
     run = etcd_cluster.run(ROLE, "rr2", **{f"{ROLE}_state": "absent"}).ok(changed=True)
 
-    assert "As an ordinary node, rr2 lacks routes" in run.find("Refuse")[0].result["warnings"][0]
+    assert (
+        "As an ordinary node, rr2 lacks routes"
+        in run.find("control plane's credentials", status="changed")[0].result["warnings"][0]
+    )
 
 
 def test_a_reflector_that_left_and_came_back_counts_again(etcd_cluster):

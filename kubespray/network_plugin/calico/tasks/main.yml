@@ -30,11 +30,11 @@
         name: calico_peering
         tasks_from: peerings
         rolespec_validate: false
-      when: _tortie_peer_with_reflectors | bool or calico_peering_prune | bool
+      when: _tortie_peer_with_reflectors | bool or calico_peering_prune | default(false) | bool
 
     - name: Prune, where no reflector play will
       ansible.builtin.import_role:
         name: calico_peering
         tasks_from: prune
         rolespec_validate: false
-      when: calico_peering_prune | bool and not _tortie_has_reflectors | bool
+      when: calico_peering_prune | default(false) | bool and not _tortie_has_reflectors | bool

@@ -4,7 +4,6 @@
 # Under --limit, Kubespray copies only the selected hosts into the new group names, so the old names come first.
 _calico_control_plane_hosts: "{{ (groups['kube-master'] | default([]) + groups['kube_control_plane'] | default([])) | unique }}"
 _calico_reflector_hosts: "{{ (groups['calico-rr'] | default([]) + groups['calico_rr'] | default([])) | unique }}"
-_calico_etcd_hosts: "{{ groups['etcd'] | default(_calico_control_plane_hosts, true) }}"
 _calico_cluster_hosts: "{{ _calico_common_groups | select('in', groups) | map('extract', groups) | flatten | unique }}"
 _calico_common_groups: [kube-master, kube_control_plane, k8s-cluster, k8s_cluster, kube-node, kube_node, calico-rr, calico_rr]
 
@@ -20,11 +19,6 @@ _calico_control_plane: >-
   {{ calico_common_control_plane_host
      or (inventory_hostname if calico_connection and not group_names | select('in', _calico_common_groups + ['etcd']) | list
          else _calico_stand_in | default('') or _calico_control_plane_hosts[0] | default(inventory_hostname)) }}
-
-# For hostvars[_calico_settings_host].NAME | default(NAME): a host outside the cluster, such as an etcd host, lacks the
-# cluster's group variables and borrows them. For any other host this names nobody, and Ansible's own precedence applies.
-_calico_settings_host: >-
-  {{ '' if group_names | select('in', _calico_common_groups) | list else lookup('vars', '_calico_control_plane_hosts')[0] | default('') }}
 
 _calico_node_name: "{{ kube_override_hostname | default(inventory_hostname, true) }}"
 

@@ -1,0 +1,3 @@
+---
+- name: Find this host's credentials
+  tortie.calico.calico_role_locate:

@@ -1,0 +1,3 @@
+---
+- name: Wait for the datastore
+  tortie.calico.calico_role_wait:

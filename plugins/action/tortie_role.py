@@ -1,0 +1,54 @@
+"""The action plugin of the roles' modules, which also carries the inventory to them, and notes between their runs."""
+
+from __future__ import annotations
+
+import importlib.util
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+PLUGINS = Path(__file__).resolve().parents[1]
+
+
+def load(path: str) -> Any:
+    """Roles load this file through links, outside any collection, where an import would find nothing."""
+    name = f"tortie:{PLUGINS / path}"
+    if name not in sys.modules:
+        spec: Any = importlib.util.spec_from_file_location(name, PLUGINS / path)
+        sys.modules[name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[name])
+    return sys.modules[name]
+
+
+tortie = load("action/tortie.py")
+gather = load("plugin_utils/gather.py")
+
+
+def read_notes() -> list[Any]:
+    file = tortie.run_scratch("notes")
+    # The last line is empty, or another fork is still writing it.
+    lines = file.read_text().split("\n")[:-1] if file.exists() else []
+    return [note for line in lines for note in json.loads(line)]
+
+
+def add_notes(notes: list[Any]) -> None:
+    with tortie.run_scratch("notes").open("ab", buffering=0) as file:
+        file.write(json.dumps(notes).encode() + b"\n")
+
+
+class ActionModule(tortie.ActionModule):  # type: ignore[name-defined,misc]
+    def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        result: dict[str, Any] = super().run(tmp, task_vars)
+        if notes := result.pop("notes", None):
+            add_notes(notes)
+        return result
+
+    def _arguments(self, task_vars: dict[str, Any]) -> dict[str, Any]:
+        arguments = dict(self._task.args)
+        gatherer = gather.Gatherer(self._task, self._templar, task_vars)
+        whole = tortie.boolean(arguments.get("whole_inventory", False))
+        document = gatherer.document(gatherer.every_member(tortie.run_scratch, tortie.to_json) if whole else None)
+        if connection := gatherer.connection():
+            arguments["connection"] = connection
+        return arguments | {"inventory": document | {"connection_given": bool(connection), "notes": read_notes()}}

@@ -1,0 +1,187 @@
+"""Gathers the inventory document, whose form docs/architecture.md describes.
+
+A host's values are those that it would see if it ran the current task, in one of Kubespray's own playbooks.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ansible import errors
+
+Json = dict[str, Any]
+
+TABLE: Json = json.loads(Path(__file__).with_name("variables.json").read_text())
+VARIABLES: dict[str, list[str]] = TABLE["variables"]
+CONNECTION = "calico_connection"
+# Since ansible-core 2.19. Before, omit is a text that marks its place.
+OMITTED = getattr(errors, "AnsibleValueOmittedError", ())
+ABSENT = object()
+
+
+def without(omit: object, value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: without(omit, item) for key, item in value.items() if item != omit}
+    if isinstance(value, list):
+        return [without(omit, item) for item in value if item != omit]
+    return value
+
+
+class Gatherer:
+    """Works in the fork that runs one task, so the groups that it adds are gone afterwards."""
+
+    def __init__(self, task: Any, templar: Any, task_vars: Json) -> None:
+        self.task = task
+        self.task_vars = task_vars
+        self.templar = templar.copy_with_new_env()
+        self.manager = task.get_variable_manager()
+        self.inventory = self.manager._inventory  # No public way leads there.
+        self.groups = {
+            name: list(task_vars["groups"][name])
+            for names in TABLE["groups"].values()
+            for name in names
+            if name in task_vars["groups"]
+        }
+        self.current: str = task_vars["inventory_hostname"]
+        self.runs_on: str = task.delegate_to or self.current
+        self.play: list[str] = list(task_vars["ansible_play_hosts_all"])
+        self.playing = {self.current, *self.play}
+        self.batch: list[str] = list(task_vars["ansible_play_batch"])
+        self.add_kubesprays_groups()
+        self.shared = self.other_roles_parameters()
+        self.seen_here = self.seen_by(self.current)
+        self.stated_here = self.stated_for(self.current)
+
+    def add_kubesprays_groups(self) -> None:
+        groups, added = self.inventory.groups, False
+        for made in TABLE["made_groups"]:
+            known = set(groups[made["name"]].get_hosts()) if made["name"] in groups else set()
+            hosts = [host for name in made["from"] if name in groups for host in groups[name].get_hosts()]
+            for host in dict.fromkeys(hosts):
+                if host not in known:
+                    groups[self.inventory.add_group(made["name"])].add_host(host)
+                    added = True
+        if added:
+            self.inventory.reconcile_inventory()
+
+    def other_roles_parameters(self) -> Json:
+        """What the play gives one role, such as calico_config, also counts for those that check its work."""
+        own = self.task_vars.get("role_name")
+        found: Json = {}
+        for role in self.task.get_play().get_roles():
+            name = role.get_name(include_role_fqcn=False)
+            if name != own and name.startswith("calico_"):
+                given = role.get_vars()
+                found |= {key: given[key] for key in VARIABLES["cluster"] if key in given and key.startswith(name)}
+        return {key: value for key, value in found.items() if key not in self.manager.extra_vars}
+
+    def seen_by(self, name: str) -> Json:
+        seen = self.manager.get_vars(play=self.task.get_play(), host=self.inventory.get_host(name), task=self.task)
+        return {**seen, **self.shared}
+
+    def stated_for(self, name: str) -> Json:
+        """A host's variables in any play."""
+        return dict(self.manager.get_vars(host=self.inventory.get_host(name)))
+
+    def from_play(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if self.seen_here.get(name, ABSENT) != self.stated_here.get(name, ABSENT)]
+
+    def hosts_in(self, part: str) -> list[str]:
+        return list(dict.fromkeys(host for group in TABLE["groups"][part] for host in self.groups.get(group, [])))
+
+    def evaluate(self, variables: Json, name: str) -> Any:
+        self.templar.available_variables = variables
+        omit = variables.get("omit", ABSENT)
+        try:
+            value = self.templar.template(variables[name])
+        except OMITTED:
+            return ABSENT
+        return ABSENT if value == omit else without(omit, value)
+
+    def view(self, host: str, names: Iterable[str]) -> tuple[Json, set[str]]:
+        """The host's variables, and those of `names` that it has only from a play that it is not in."""
+        seen = self.seen_here if host == self.current else self.seen_by(host)
+        if host in self.playing:
+            return seen, set()
+        stated = self.stated_for(host)
+        # The play overrides a value that the whole inventory shares, unless each host has its own by nature.
+        own = {
+            name: stated[name]
+            for name in names
+            if name in stated and (name in VARIABLES["host"] or stated[name] != self.stated_here.get(name, ABSENT))
+        }
+        return seen | own, set(names) - own.keys()
+
+    def entry(self, host: str, scopes: Iterable[str]) -> Json:
+        names = [name for scope in scopes for name in VARIABLES[scope]]
+        variables, borrowed = self.view(host, names)
+        entry: Json = {}
+        for name in filter(variables.__contains__, names):
+            try:
+                layer, value = "borrowed" if name in borrowed else "values", self.evaluate(variables, name)
+            except errors.AnsibleUndefinedVariable as error:
+                layer, value = "unreadable", {"undefined": str(error).rpartition(": ")[2] or "it is undefined"}
+            except Exception:  # A filter can raise anything, and its message may quote a secret.
+                layer, value = "unreadable", {}
+            if value is not ABSENT:
+                entry.setdefault(layer, {})[name] = value
+        return entry
+
+    def connection(self) -> Any:
+        """One from the play holds for every host. One from the inventory holds only for those that it is set on."""
+        host = self.current if self.from_play([CONNECTION]) and self.seen_here.get(CONNECTION) else self.runs_on
+        variables = self.view(host, [CONNECTION])[0] if self.inventory.get_host(host) else {}
+        value = self.evaluate(variables, CONNECTION) if CONNECTION in variables else ABSENT
+        return None if value is ABSENT or not value else value
+
+    def every_member(self, scratch: Callable[[str], Path], to_json: Callable[[Json], str]) -> Json:
+        """Walks the inventory once for a play. With serial, later batches evaluate only their own hosts again."""
+        members = self.hosts_in("members") or self.play
+        batch = set(self.batch)
+        if batch.issuperset(members):
+            return {host: self.entry(host, ["host"]) for host in members}
+        role = self.task._role
+        given = self.task.get_vars() | self.task.get_include_params() | (role.get_role_params() if role else {})
+        public = {name: value for name, value in given.items() if not name.startswith("_")}
+        identity = repr((self.task.get_play()._uuid, public, self.from_play(VARIABLES["host"])))
+        file = scratch(f"hosts-{hashlib.sha256(identity.encode()).hexdigest()}")
+        known = json.loads(file.read_text()) if file.exists() else {}
+        hosts = {
+            host: known[host] if host in known and host not in batch else self.entry(host, ["host"]) for host in members
+        }
+        unfinished = file.with_name(f"{file.name}-{hashlib.sha256(self.current.encode()).hexdigest()}")
+        unfinished.write_text(to_json(hosts))
+        unfinished.replace(file)
+        return hosts
+
+    def document(self, members: Json | None) -> Json:
+        """`members` comes from `every_member`, for a module that needs them all."""
+        scopes: dict[str, set[str]] = {}
+        leading = [
+            self.current,
+            self.runs_on,
+            *(self.hosts_in("control_plane") or self.hosts_in("members") or self.play)[:1],
+        ]
+        for hosts, wanted in (
+            (leading, VARIABLES),
+            (self.hosts_in("etcd") or self.hosts_in("control_plane"), ["address"]),
+            ([] if members else self.hosts_in("reflectors"), ["host"]),
+        ):
+            for host in hosts:
+                scopes.setdefault(host, set()).update(wanted, ["host"] if members and host in members else [])
+        return {
+            "current": self.current,
+            "runs_on": self.runs_on,
+            "play": self.play,
+            "batch": self.batch,
+            "limited": "ansible_limit" in self.task_vars,
+            "groups": self.groups,
+            "whole": members is not None,
+            "hosts": (members or {})
+            | {host: self.entry(host, wanted) for host, wanted in scopes.items() if self.inventory.get_host(host)},
+            "from_play": self.from_play(VARIABLES["host"]),
+        }

@@ -1,0 +1,79 @@
+#include "inventory/wanted_settings.hpp"
+
+#include <doctest/doctest.h>
+
+#include "support/inventory_document.hpp"
+#include "support/memory_datastore.hpp"
+
+using namespace tortie;
+
+namespace {
+
+struct Configuring : TestInventory {
+  /// Each spec, by "Kind name".
+  Json specs() {
+    Json found;
+    for (const Json& definition : wanted_settings(read(), &store, journal)) {
+      found[text_at(definition, {"kind"}) + " " + text_at(definition, {"metadata", "name"})] = definition["spec"];
+    }
+    return found;
+  }
+
+  MemoryDatastore store;
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Configuring, "a silent inventory gets Kubespray's defaults") {
+  CHECK(specs() == from_yaml(R"(
+    FelixConfiguration default:
+      {ipipEnabled: false, vxlanEnabled: true, reportingInterval: 0s, logSeverityScreen: Info, floatingIPs: Disabled,
+       featureDetectOverride: "", bpfEnabled: false, bpfLogLevel: "", bpfExternalServiceMode: Tunnel,
+       wireguardEnabled: false}
+    IPPool default-pool: {cidr: 10.233.64.0/18, blockSize: 26, ipipMode: Never, vxlanMode: Always, natOutgoing: true}
+    BGPConfiguration default:
+      {logSeverityScreen: Info, listenPort: 179, asNumber: 64512, nodeToNodeMeshEnabled: true, serviceClusterIPs: null,
+       serviceExternalIPs: null, serviceLoadBalancerIPs: null})"));
+}
+
+TEST_CASE_FIXTURE(Configuring, "dual stack has two pools and advertises both service ranges") {
+  set("{enable_dual_stack_networks: 'yes', calico_advertise_cluster_ips: true, calico_pool_name: p, "
+      "calico_advertise_service_external_ips: 203.0.113.0/24}");
+  const Json wanted = specs();
+  CHECK(wanted["IPPool p-ipv6"]["blockSize"] == 122);
+  CHECK(wanted["BGPConfiguration default"]["serviceClusterIPs"] ==
+        from_yaml("[{cidr: 10.233.0.0/18}, {cidr: 'fd85:ee78:d8a6:8607::1000/116'}]"));
+  CHECK(wanted["BGPConfiguration default"]["serviceExternalIPs"] == from_yaml("[{cidr: 203.0.113.0/24}]"));
+}
+
+TEST_CASE_FIXTURE(Configuring, "what is stored survives unless the inventory speaks of it") {
+  store.put(from_yaml(R"([{kind: BGPConfiguration, metadata: {name: default}, spec: {nodeToNodeMeshEnabled: false}},
+                          {kind: IPPool, metadata: {name: default-pool}, spec: {cidr: 10.0.0.0/16, blockSize: 24}}])"));
+  set("{calico_no_global_as_num: true, calico_config_remove_unwanted: false}");
+  CHECK(specs()["BGPConfiguration default"] ==
+        from_yaml("{logSeverityScreen: Info, listenPort: 179, serviceExternalIPs: null}"));
+  CHECK_FALSE(specs()["IPPool default-pool"].contains("blockSize"));
+  CHECK(count_holding(journal.warnings(), {"keeps its blockSize of 24"}) == 1);
+}
+
+TEST_CASE_FIXTURE(Configuring, "a variable that can't be evaluated leaves the stored field alone") {
+  document["hosts"]["cp1"]["unreadable"] = from_yaml("{global_as_num: {undefined: x}, nat_outgoing: {undefined: x}}");
+  store.put(from_yaml("{kind: BGPConfiguration, metadata: {name: default}, spec: {asNumber: 65009}}"));
+  const Json wanted = specs();
+  CHECK_FALSE(wanted["BGPConfiguration default"].contains("asNumber"));
+  CHECK(wanted["BGPConfiguration default"].contains("serviceClusterIPs"));
+  CHECK(count_holding(journal.warnings(), {"BGPConfiguration default keeps its asNumber"}) == 1);
+  CHECK_MESSAGE(wanted["IPPool default-pool"]["natOutgoing"] == true, "a new object has nothing to keep");
+}
+
+TEST_CASE_FIXTURE(Configuring, "one host's own setting is refused while the deciding host is left out") {
+  set("w1", "{calico_bpf_enabled: true}");
+  CHECK(specs()["FelixConfiguration default"]["bpfEnabled"] == false);
+  limit("w1");
+  CHECK_THROWS_WITH(specs(), doctest::Contains("w1 sets calico_bpf_enabled"));
+}
+
+TEST_CASE_FIXTURE(Configuring, "a new pool must lie inside the pod subnet") {
+  set("{calico_pool_cidr: 10.1.0.0/16}");
+  CHECK_THROWS_WITH(specs(), doctest::Contains("10.1.0.0/16 is not inside the pod subnet 10.233.64.0/18"));
+}
