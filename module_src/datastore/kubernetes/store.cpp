@@ -208,7 +208,8 @@ Stored KubernetesStore::forecast(const Ref& ref, const std::optional<Stored>& cu
   }
   // Some of a Node's fields are derived, so go through the annotations and back.
   Json raw = node_to_kubernetes(mapped_part_of_node(current.value().raw), current->resource, resource);
-  return {.resource = node_from_kubernetes(raw, tunnel_, journal_), .raw = std::move(raw), .key = ref.name};
+  Json node = node_from_kubernetes(raw, tunnel_, journal_);
+  return {.resource = std::move(node), .raw = std::move(raw), .key = ref.name};
 }
 
 Json KubernetesStore::raw_to_write(const Ref& ref, const std::optional<Stored>& current, const Json& resource,
