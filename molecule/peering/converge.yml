@@ -1,6 +1,6 @@
 ---
 - name: Configure Calico
-  hosts: k8s_cluster
+  hosts: all
   gather_facts: false
   tasks:
     - name: Check the inventory and the cluster

@@ -160,19 +160,21 @@ class Gatherer:
 
     def document(self, members: Json | None) -> Json:
         """`members` comes from `every_member`, for a module that needs them all."""
+        control_plane = self.hosts_in("control_plane")
+        leading = [self.current, self.runs_on, *(control_plane or self.hosts_in("members") or self.play)[:1]]
         scopes: dict[str, set[str]] = {}
-        leading = [
-            self.current,
-            self.runs_on,
-            *(self.hosts_in("control_plane") or self.hosts_in("members") or self.play)[:1],
-        ]
-        for hosts, wanted in (
-            (leading, VARIABLES),
-            (self.hosts_in("etcd") or self.hosts_in("control_plane"), ["address"]),
-            ([] if members else self.hosts_in("reflectors"), ["host"]),
+        for names, wanted in (
+            (leading, set(VARIABLES)),
+            (self.hosts_in("etcd") or control_plane, {"address"}),
+            (self.hosts_in("reflectors"), {"host"}),
         ):
-            for host in hosts:
-                scopes.setdefault(host, set()).update(wanted, ["host"] if members and host in members else [])
+            for host in filter(self.inventory.get_host, names):
+                scopes[host] = scopes.get(host, set()) | wanted
+        hosts = dict(members or {})
+        for host, wanted in scopes.items():
+            known = hosts.get(host, {})
+            more = self.entry(host, wanted - {"host"} if host in hosts else wanted)
+            hosts[host] = {layer: known.get(layer, {}) | more.get(layer, {}) for layer in known | more}
         return {
             "current": self.current,
             "runs_on": self.runs_on,
@@ -181,7 +183,6 @@ class Gatherer:
             "limited": "ansible_limit" in self.task_vars,
             "groups": self.groups,
             "whole": members is not None,
-            "hosts": (members or {})
-            | {host: self.entry(host, wanted) for host, wanted in scopes.items() if self.inventory.get_host(host)},
+            "hosts": hosts,
             "from_play": self.from_play(VARIABLES["host"]),
         }

@@ -20,7 +20,7 @@ argument_specs:
         description: Where Calico's CNI configuration and a worker's C(calico-kubeconfig) are.
     examples: |
       - name: Read with the control plane's credentials
-        hosts: k8s_cluster
+        hosts: all
         become: true
         gather_facts: false
         tasks:

@@ -9,7 +9,7 @@ argument_specs:
     version_added: 1.0.0
     examples: |
       - name: Peer every node with a router
-        hosts: k8s_cluster
+        hosts: all
         become: true
         gather_facts: false
         vars:
