@@ -168,7 +168,7 @@ void Batch::run_wave(const Wave& wave, BatchMode mode, Pace& pace) {
 std::optional<Error> Batch::failure() const {
   const auto has_error = [](const Outcome& outcome) { return outcome.error.has_value(); };
   const auto failed = std::ranges::count_if(outcomes_, has_error);
-  const std::optional<Error> cause = stop_ || failed == 0 ? stop_ : std::ranges::find_if(outcomes_, has_error)->error;
+  std::optional<Error> cause = stop_ || failed == 0 ? stop_ : std::ranges::find_if(outcomes_, has_error)->error;
   if (!cause || failed <= 1) {
     return cause;
   }

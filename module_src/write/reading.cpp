@@ -14,7 +14,7 @@ namespace {
 /// reads, and for whole Kubernetes Nodes, which may not fit the memory that a list is allowed.
 bool is_worth_a_list(const Kind& kind, DatastoreType type, size_t wanted) {
   constexpr size_t fewest = 100;
-  return wanted >= fewest && !(type == DatastoreType::kubernetes && kind.storage.is_kubernetes_node);
+  return wanted >= fewest && (type != DatastoreType::kubernetes || !kind.storage.is_kubernetes_node);
 }
 
 /// Fills in the entries of a kind. False when a list can't stand in for reading each.
