@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(tortie VERSION 1.0.0 LANGUAGES CXX)
+project(tortie VERSION 1.1.0 LANGUAGES CXX)
 
 option(TORTIE_WERROR "Treat compiler warnings as errors" OFF)
 option(TORTIE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)

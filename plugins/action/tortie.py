@@ -40,7 +40,7 @@ RELEASED_ARCHITECTURES = ("x86_64", "aarch64")
 TARBALL = "install the collection's release tarball, whose static executables need nothing"
 BUILD_PACKAGES = (
     "g++ cmake make dpkg-dev on Debian or Ubuntu; gcc-c++ cmake make libcurl-devel openssl-devel "
-    "c-ares-devel libyaml-devel fmt-devel json-devel protozero-devel on Fedora or RHEL"
+    "c-ares-devel libyaml-devel re2-devel fmt-devel json-devel protozero-devel on Fedora or RHEL"
 )
 MOVE_CACHE = "Set tortie_cache to another folder, or to false to do without the cache."
 NO_SPACE = re.compile("No space left|quota exceeded", re.IGNORECASE)
@@ -329,8 +329,8 @@ def checked(result: Result, executable: Path) -> Result:
         raise TaskError(
             "unsupported",
             f"The node can't load {executable}, which uses the controller's shared libraries ({cause}). Give "
-            "the node the same distribution and the packages libcurl4, libssl3, libc-ares2 and libyaml-0-2 "
-            f"(libcurl, openssl-libs, c-ares and libyaml on Fedora or RHEL), or {TARBALL}.",
+            "the node the same distribution and the packages libcurl4, libssl3, libc-ares2, libre2-9 and libyaml-0-2 "
+            f"(libcurl, openssl-libs, c-ares, re2 and libyaml on Fedora or RHEL), or {TARBALL}.",
         )
     if re.search("Permission denied|Operation not permitted", cause):
         raise TaskError(

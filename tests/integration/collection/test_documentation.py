@@ -102,6 +102,24 @@ def test_the_playbook_of_the_readme_runs(installed, kube):
     assert kube.names("BGPPeer") == ["reflectors"]
 
 
+def test_the_first_tasks_run(installed, kube, tmp_path):
+    kube.put(resource("IPPool", "default-pool", {"cidr": "10.233.64.0/18"}))
+    plays = [play for block in yaml_blocks("docs/start.md") for play in yaml.safe_load(block)]
+    env = home_with_kubeconfig(kube, tmp_path)
+
+    run = installed.play(plays, env=env).ok(changed=True)
+
+    assert run.find("Show them")[0].result["msg"] == ["10.233.64.0/18"]
+    assert kube.names("IPReservation") == ["my-first-task"]
+    installed.play(plays, env=env).ok(changed=False)
+
+
+def test_the_roles_hold_no_jinja_blocks():
+    files = [file for folder in ("roles", "playbooks", "kubespray") for file in (ROOT / folder).rglob("*.yml")]
+    assert len(files) > 50
+    assert [file for file in files if "{%" in file.read_text()] == []
+
+
 def test_the_playbook_of_the_peering_page_is_the_one_that_molecule_runs():
     (block,) = yaml_blocks("docs/peering.md")
     assert yaml.safe_load(block) == yaml.safe_load(Path(ROOT, "molecule/peering/converge.yml").read_text())
