@@ -19,3 +19,5 @@ action_groups:
     - calico_role_config
     - calico_role_peering
     - calico_role_reflector
+    - calico_role_survey
+    - calico_role_migration

@@ -89,7 +89,7 @@ Value Inventory::find(const Setting& setting, const Strings& variables, const St
   Value found;
   for (const std::string& host : hosts) {
     const Json& entry = dig(document_, {"hosts", host});
-    found.host = setting.scope == Scope::host ? host : "";
+    found.host = setting.scope == Scope::host || setting.scope == Scope::batch ? host : "";
     // A host outside the play has the play's values only where it has none of its own.
     for (const char* layer : {"values", "borrowed"}) {
       for (const std::string& variable : variables) {
@@ -187,6 +187,8 @@ void Inventory::require_whole() const {
     refuse_document("it has only some of the hosts, and whole_inventory is needed");
   }
 }
+
+Strings Inventory::play() const { return host_names(dig(document_, {"play"}), "play"); }
 
 Strings Inventory::hosts_of(const Strings& group_names) const { return hosts_in(document_, group_names); }
 

@@ -36,6 +36,9 @@ class Inventory {
   [[nodiscard]] bool is_member(const std::string& host) const { return member_set_.contains(host); }
   [[nodiscard]] bool in_play(const std::string& host) const { return play_set_.contains(host); }
   [[nodiscard]] bool in_batch(const std::string& host) const { return batch_set_.contains(host); }
+  [[nodiscard]] const std::set<std::string>& batch() const { return batch_set_; }
+  /// In the play's order.
+  [[nodiscard]] Strings play() const;
   /// The hosts of some groups as the inventory has them, each once.
   [[nodiscard]] Strings hosts_of(const Strings& group_names) const;
   /// What earlier tasks of this run have noted under `topic`, the oldest first.

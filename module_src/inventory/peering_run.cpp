@@ -27,8 +27,11 @@ std::string unregistered_message(const std::vector<const InventoryHost*>& hosts,
 PeeringState state_with_nodes(const PeeringGoal& goal, const PeeringRun& run, std::set<std::string>& imagined,
                               Journal& journal) {
   constexpr double poll_seconds = 1;
-  const bool offline = run.store == nullptr;
-  PeeringState state = offline ? PeeringState() : read_peering_state(*run.store, journal);
+  const bool offline = run.store == nullptr && run.known == nullptr;
+  PeeringState state;
+  if (!offline) {
+    state = run.known != nullptr ? peering_state_of(*run.known) : read_peering_state(*run.store, journal);
+  }
   auto missing = goal.unregistered(state);
   if (offline || (run.check_mode && (run.wait || state.nodes.empty()))) {
     if (!offline && !missing.empty()) {
@@ -42,7 +45,8 @@ PeeringState state_with_nodes(const PeeringGoal& goal, const PeeringRun& run, st
   }
   // Only the peerings name Nodes. For the other steps, a missing reflector is a reason to leave the mesh on.
   while (run.steps.peerings && !missing.empty()) {
-    if (!run.wait || run.wait->remaining() < 3 * poll_seconds || !run.wait->sleep(poll_seconds)) {
+    if (run.store == nullptr || !run.wait || run.wait->remaining() < 3 * poll_seconds ||
+        !run.wait->sleep(poll_seconds)) {
       throw Error(ErrorKind::not_found, unregistered_message(missing, state));
     }
     state = read_peering_state(*run.store, journal);
@@ -102,14 +106,19 @@ Json published_plan(const PeeringGoal& goal, const PlannedPeerings& planned) {
           {"obsolete", planned.obsolete}};
 }
 
-std::vector<std::vector<Change>> peering_stages(const PeeringPlan& plan) {
+std::vector<std::vector<Change>> stages_by_kind(std::vector<Change> changes) {
   std::vector<std::vector<Change>> stages;
-  for (Change& change : read_changes({plan.definitions}, State::present, UnknownFields::refuse)) {
+  for (Change& change : changes) {
     if (stages.empty() || stages.back().back().ref.kind != change.ref.kind) {
       stages.emplace_back();
     }
     stages.back().push_back(std::move(change));
   }
+  return stages;
+}
+
+std::vector<std::vector<Change>> peering_stages(const PeeringPlan& plan) {
+  auto stages = stages_by_kind(read_changes({plan.definitions}, State::present, UnknownFields::refuse));
   if (!plan.removals.empty()) {
     stages.push_back(read_changes({plan.removals}, State::absent, UnknownFields::refuse));
   }

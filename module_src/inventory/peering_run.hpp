@@ -10,6 +10,8 @@ struct PeeringRun {
   PeeringSteps steps;
   /// Null for a cluster that doesn't exist yet.
   Datastore* store = nullptr;
+  /// What has been read already, in place of a store.
+  const topology::Resources* known = nullptr;
   /// Until when to wait for Nodes to register. Without it, a missing Node fails at once.
   std::optional<Deadline> wait;
   bool check_mode = false;
@@ -34,6 +36,9 @@ PlannedPeerings plan_peerings(const PeeringGoal& goal, const PeeringRun& run, Jo
 
 /// The plan in the form of the fact calico_peering_plan.
 Json published_plan(const PeeringGoal& goal, const PlannedPeerings& planned);
+
+/// A stage for each run of changes to one kind.
+std::vector<std::vector<Change>> stages_by_kind(std::vector<Change> changes);
 
 /// The plan's writes and removals. The order within a stage doesn't matter.
 std::vector<std::vector<Change>> peering_stages(const PeeringPlan& plan);

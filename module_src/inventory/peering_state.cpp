@@ -50,8 +50,12 @@ void PeeringState::assume(const Json& definition) {
 }
 
 PeeringState read_peering_state(Datastore& store, Journal& journal) {
+  return peering_state_of(topology::read_resources(store, journal));
+}
+
+PeeringState peering_state_of(topology::Resources resources) {
   PeeringState state;
-  state.rest = topology::read_resources(store, journal);
+  state.rest = std::move(resources);
   state.nodes = by_name(std::exchange(state.rest.nodes, {}));
   state.peers = by_name(std::exchange(state.rest.peers, {}));
   state.mesh = std::ranges::none_of(state.rest.configurations, [](const Json& settings) {

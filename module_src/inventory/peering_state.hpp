@@ -19,6 +19,7 @@ struct PeeringState {
   void assume(const Json& definition);
 };
 
+PeeringState peering_state_of(topology::Resources resources);
 PeeringState read_peering_state(Datastore& store, Journal& journal);
 
 /// What is stored once a definition is merged into `stored`.

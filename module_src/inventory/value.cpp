@@ -65,6 +65,14 @@ double Value::seconds() const {
   return number;
 }
 
+size_t Value::count() const {
+  const auto number = parse_integer(trim(text()));
+  if (!number || *number < 0) {
+    refuse("a whole number, at least 0");
+  }
+  return static_cast<size_t>(*number);
+}
+
 Strings Value::list() const {
   Strings items;
   std::vector<const Json*> pending = {&json};

@@ -32,6 +32,8 @@ struct Value {
   [[nodiscard]] std::optional<bool> choice() const;
   /// From 0 to a week.
   [[nodiscard]] double seconds() const;
+  /// A whole number from 0.
+  [[nodiscard]] size_t count() const;
   /// A list, which may be nested, or one text with commas.
   [[nodiscard]] Strings list() const;
   /// The text, which must be one of `words`.

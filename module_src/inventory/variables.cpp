@@ -121,6 +121,26 @@ const std::vector<Setting>& all_settings() {
       {"wait_timeout", Scope::run, "calico_datastore_wait_timeout", "60"},
       {"wait_require", Scope::run, "calico_datastore_wait_require", R"("any")"},
 
+      // The gate, the doctor and the migrations.
+      {"check_backend", Scope::batch, "calico_bgp_check_network_backend calico_network_backend", R"("vxlan")"},
+      {"check_node_name", Scope::batch, "calico_bgp_check_node_name kube_override_hostname"},
+      {"check_socket_dir", Scope::batch, "calico_bgp_check_socket_dir"},
+      {"check_wait_for", Scope::batch, "calico_bgp_check_wait_for", R"("any")"},
+      {"check_timeout", Scope::batch, "calico_bgp_check_timeout", "120"},
+      {"check_ignore_peers", Scope::batch, "calico_bgp_check_ignore_peers"},
+      {"check_max_listed", Scope::batch, "calico_bgp_check_max_listed"},
+      {"check_kubeconfig", Scope::run, "calico_bgp_check_kubeconfig", R"("auto")"},
+      {"doctor_markdown", Scope::run, "calico_doctor_markdown"},
+      {"doctor_fail_on", Scope::run, "calico_doctor_fail_on", R"("never")"},
+      {"doctor_certificate_days", Scope::run, "calico_doctor_certificate_days", "30"},
+      {"doctor_timeout", Scope::run, "calico_doctor_timeout", "10"},
+      {"migration_to", Scope::run, "calico_migration_to"},
+      {"migration_timeout", Scope::run, "calico_migration_timeout", "120"},
+      {"migration_pause", Scope::run, "calico_migration_pause", "5"},
+      {"migration_ignore_peers", Scope::run, "calico_migration_ignore_peers"},
+      {"migration_remove_labels", Scope::run, "calico_migration_remove_labels"},
+      {"own_with_reflectors", Scope::batch, "peer_with_calico_rr", "false"},
+
       // Where Kubespray leaves the credentials.
       {"control_plane_host", Scope::run, "calico_common_control_plane_host"},
       {"datastore", Scope::machine, "calico_datastore", R"("kdd")"},
@@ -185,6 +205,7 @@ Json describe_variables() {
            {{"cluster", variables_of({Scope::cluster})},
             {"run", variables_of({Scope::run, Scope::machine})},
             {"host", variables_of({Scope::host})},
+            {"batch", variables_of({Scope::batch})},
             {"address", variables_of({Scope::address})}}}};
 }
 

@@ -17,6 +17,8 @@ enum class Scope {
   machine,
   /// Each host's own.
   host,
+  /// The own value of each host in the batch.
+  batch,
   /// Each etcd host's own.
   address,
 };

@@ -33,4 +33,16 @@ topology::Resources read_bgp_resources(Task& task, Datastore& store, const Deadl
   return resources;
 }
 
+void look_for_stale_nodes(Task& task, const std::string& kubeconfig) {
+  if (kubeconfig.empty() || task.connection().type != DatastoreType::etcdv3) {
+    return;
+  }
+  Json options = read_connection_options(Json::object(), task.journal);
+  for (const auto& option : options.items()) {
+    option.value() = task.option(option.key());
+  }
+  options.update({{"datastore_type", name_of(DatastoreType::etcdv3)}, {"kubeconfig", kubeconfig}});
+  task.use_connection(std::move(options));
+}
+
 }  // namespace tortie

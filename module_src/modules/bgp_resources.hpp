@@ -10,4 +10,7 @@ namespace tortie {
 topology::Resources read_bgp_resources(Task& task, Datastore& store, const Deadline& deadline,
                                        const std::vector<Change>& changes = {});
 
+/// With etcd, adds a kubeconfig to the task's connection, unless it is empty.
+void look_for_stale_nodes(Task& task, const std::string& kubeconfig);
+
 }  // namespace tortie

@@ -2,14 +2,11 @@
 
 #include <algorithm>
 
-#include "bgp/bird/health.hpp"
 #include "modules/bgp_expectation_source.hpp"
-#include "task/module.hpp"
+#include "modules/bgp_watch.hpp"
 
 namespace tortie {
 namespace {
-
-constexpr double seconds_between_looks = 0.25;
 
 bird::Demand demand_of(const Task& task) {
   const auto list = [&](std::string_view name) {
@@ -21,68 +18,34 @@ bird::Demand demand_of(const Task& task) {
           list("ignore_peers"), task.flag("ignore_isolation")};
 }
 
-std::vector<bird::Daemon> ask_bird(Task& task) {
-  const std::string& given = task.text("socket_dir");
-  task.journal.doing("waiting for BIRD's control socket");
-  // Half of what is left, so that a daemon that hangs leaves time to report on the other.
-  const double patience = std::min(10.0, task.deadline.remaining() / 2);
-  return bird::ask_daemons(given.empty() ? Strings{"/var/run/calico", "/var/run/bird"} : Strings{given},
-                           task.deadline.within(patience));
-}
-
-/// Why neither daemon answered, if neither did.
-std::optional<Error> total_failure(const std::vector<bird::Daemon>& daemons) {
-  if (!std::ranges::all_of(daemons, [](const bird::Daemon& daemon) { return daemon.failure.has_value(); })) {
-    return std::nullopt;
-  }
-  const auto present = std::ranges::find_if(daemons, &bird::Daemon::present);
-  return (present == daemons.end() ? daemons.front() : *present).failure;
-}
-
-void publish_health(Task& task, bird::Health health, const ExpectationSource& source) {
-  task.result.set("summary", summarise(health));
-  if (const Json& most = task.option("max_listed"); !most.is_null()) {
-    health = abridged(std::move(health), most.get<size_t>());
-  }
-  task.result.set("sessions", health.sessions);
-  task.result.set("graceful_restart", health.graceful_restart);
-  task.result.set("findings", topology::to_json(health.findings));
-  task.result.set("node", source.current().node.empty() ? Json() : Json(source.current().node));
-}
-
-Error not_ready(const bird::Health& health, const std::string& node) {
-  constexpr size_t most = 4;
-  Strings reasons = health.obstacles;
-  if (reasons.size() > most) {
-    reasons.resize(most);
-    reasons.emplace_back("The findings list the rest.");
-  }
-  return {ErrorKind::timeout, fmt::format("BGP was not ready{} by the deadline. {}", node.empty() ? "" : " on " + node,
-                                          join(reasons, " "))};
+bool ran_out(const std::vector<bird::Daemon>& daemons) {
+  return std::ranges::any_of(daemons, [](const bird::Daemon& daemon) {
+    return daemon.failure && daemon.failure->kind() == ErrorKind::timeout;
+  });
 }
 
 void run_bgp_info(Task& task) {
-  if (const Json& most = task.option("max_listed"); !most.is_null() && most < 1) {
+  const Json& most = task.option("max_listed");
+  if (!most.is_null() && most < 1) {
     throw Error(ErrorKind::invalid_argument, "max_listed must be at least 1. Leave it unset to list everything.");
   }
   const bool waits = !task.text("wait_for").empty();
   const bird::Demand demand = demand_of(task);
   ExpectationSource source(task);
+  // Half of what is left, so that a daemon that hangs leaves time to report on the other.
+  const auto look = [&] { return ask_bird(task, task.text("socket_dir"), task.deadline.remaining() / 2); };
   std::optional<Error> failure;
   do {
-    std::vector<bird::Daemon> daemons = ask_bird(task);
+    std::vector<bird::Daemon> daemons = look();
     if (!total_failure(daemons) && source.refresh(daemons)) {
       // What BIRD said is now older than what the datastore said.
-      daemons = ask_bird(task);
+      daemons = look();
     }
-    const auto ran_out = [](const bird::Daemon& daemon) {
-      return daemon.failure && daemon.failure->kind() == ErrorKind::timeout;
-    };
-    if (failure && task.deadline.remaining() < 1 && std::ranges::any_of(daemons, ran_out)) {
+    if (failure && task.deadline.remaining() < 1 && ran_out(daemons)) {
       break;  // The last look was too short to be fair, and would hide the real cause.
     }
     const bird::Health health = bird::assess(daemons, source.current(), demand);
-    publish_health(task, health, source);
+    publish_health(task, health, source.current().node, most.is_null() ? 0 : most.get<size_t>());
     failure = total_failure(daemons);
     if (!failure && waits && !health.obstacles.empty()) {
       failure = not_ready(health, source.current().node);
@@ -150,20 +113,7 @@ Module calico_bgp_info_module() {
             .description = "List at most this many sessions, those that are down first, this many findings of each "
                            "code, and this many nodes in each finding. wait_for and summary still take in all.",
             .version_added = "1.1.0"}},
-      .returns = {{"sessions", "list",
-                   "For each of BIRD's BGP protocols: name, address, peer_node, type (mesh, global, node, "
-                   "local_workload or other), state (BGP's), protocol_state (BIRD's: wait while routes are withheld), "
-                   "established, since and error.",
-                   "always"},
-                  {"summary", "dict", "The counts sessions, established, errors and warnings.", "always", "1.1.0"},
-                  {"graceful_restart", "bool", "Whether BIRD is withholding routes after a restart.", "always"},
-                  {"findings", "list",
-                   "Each has code, severity (error or warning), nodes, objects, families (4, 6, both or neither) and "
-                   "msg. The codes are peer_down, unknown_peer, "
-                   "missing_session, graceful_restart, stale_node, isolated_node, duplicate_session and "
-                   "bird_unreachable.",
-                   "always"},
-                  {"node", "str", "The Node whose expected sessions were compared, or null when none were.", "always"}},
+      .returns = health_returns(),
       .run = run_bgp_info,
   };
 }

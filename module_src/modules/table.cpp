@@ -21,6 +21,9 @@ Module calico_role_wait_module();
 Module calico_role_config_module();
 Module calico_role_peering_module();
 Module calico_role_reflector_module();
+Module calico_role_survey_module();
+Module calico_role_bgp_info_module();
+Module calico_role_migration_module();
 
 const std::vector<Module>& all_modules() {
   static const std::vector<Module> modules{
@@ -30,7 +33,8 @@ const std::vector<Module>& all_modules() {
       calico_report_module(),         calico_config_plan_module(),        calico_peering_plan_module(),
       calico_migration_plan_module(), calico_role_locate_module(),        calico_role_preflight_module(),
       calico_role_wait_module(),      calico_role_config_module(),        calico_role_peering_module(),
-      calico_role_reflector_module(),
+      calico_role_reflector_module(), calico_role_survey_module(),        calico_role_bgp_info_module(),
+      calico_role_migration_module(),
   };
   return modules;
 }

@@ -48,7 +48,10 @@ class ActionModule(tortie.ActionModule):  # type: ignore[name-defined,misc]
         arguments = dict(self._task.args)
         gatherer = gather.Gatherer(self._task, self._templar, task_vars)
         whole = tortie.boolean(arguments.get("whole_inventory", False))
-        document = gatherer.document(gatherer.every_member(tortie.run_scratch, tortie.to_json) if whole else None)
+        members = gatherer.every_member(tortie.run_scratch, tortie.to_json) if whole else None
+        document = gatherer.document(members, of_batch=tortie.boolean(arguments.get("batch_settings", False)))
+        if name := arguments.get("collect"):
+            arguments["collected"] = gatherer.results(name)
         if connection := gatherer.connection():
             arguments["connection"] = connection
         return arguments | {"inventory": document | {"connection_given": bool(connection), "notes": read_notes()}}

@@ -47,6 +47,11 @@ options:
     default: false
     description: Whether the action plugin gathers the settings of every host, and not only of the reflectors.
     type: bool
+  batch_settings:
+    default: false
+    description: Whether the action plugin gathers what each host of the batch says of looking at its
+      BIRD.
+    type: bool
   asked:
     default: false
     description: Whether the hosts of an earlier result's ask have been asked.

@@ -158,7 +158,15 @@ class Gatherer:
         unfinished.replace(file)
         return hosts
 
-    def document(self, members: Json | None) -> Json:
+    def results(self, name: str) -> Json:
+        """What each host of the play has registered under that name, without Ansible's own objects."""
+        found = {host: self.stated_for(host).get(name, {}) for host in self.play}
+        return {
+            host: {key: value for key, value in result.items() if isinstance(value, (str, bool, list))}
+            for host, result in found.items()
+        }
+
+    def document(self, members: Json | None, *, of_batch: bool = False) -> Json:
         """`members` comes from `every_member`, for a module that needs them all."""
         control_plane = self.hosts_in("control_plane")
         leading = [self.current, self.runs_on, *(control_plane or self.hosts_in("members") or self.play)[:1]]
@@ -167,6 +175,7 @@ class Gatherer:
             (leading, set(VARIABLES)),
             (self.hosts_in("etcd") or control_plane, {"address"}),
             (self.hosts_in("reflectors"), {"host"}),
+            (self.batch if of_batch else [], {"batch"}),
         ):
             for host in filter(self.inventory.get_host, names):
                 scopes[host] = scopes.get(host, set()) | wanted

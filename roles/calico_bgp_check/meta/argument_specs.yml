@@ -5,7 +5,8 @@ argument_specs:
     description:
       - Waits until the host's BIRD has its sessions and withholds no routes. It changes nothing.
       - When a replaced machine's old Node is the cause, the failure names that Node and the repair.
-      - It leaves the last result of C(calico_bgp_info) in C(calico_bgp_check_result).
+      - It leaves what it last saw in C(calico_bgp_check_result), in the form of a result of C(calico_bgp_info).
+      - It passes over hosts outside the cluster, such as those that only run etcd.
     author: [The Tortie contributors]
     version_added: 1.0.0
     options:
@@ -23,6 +24,12 @@ argument_specs:
         elements: str
         default: []
         description: Node names and addresses whose sessions don't count.
+      calico_bgp_check_max_listed:
+        type: int
+        version_added: 1.1.0
+        description: >-
+          The most sessions, and findings of each code, in C(calico_bgp_check_result). 0 lists all, which is the default
+          for a batch of up to 50 hosts. For a larger one it is 10. The wait and C(summary) always take in all.
       calico_bgp_check_socket_dir:
         type: str
         description: The folder of BIRD's control sockets. By default C(/var/run/calico), then C(/var/run/bird).
@@ -43,7 +50,7 @@ argument_specs:
         description: The modules' connection options, in place of the credentials that Kubespray leaves on the hosts.
     examples: |
       - name: Check one node after another
-        hosts: k8s_cluster
+        hosts: all
         serial: 1
         become: true
         gather_facts: false

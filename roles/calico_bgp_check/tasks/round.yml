@@ -1,32 +1,26 @@
 ---
-# Settled beforehand, so that a host whose turn came early still gets a look at the deadline.
-- name: Plan this round
-  ansible.builtin.set_fact:
-    _calico_bgp_check_this: >-
-      {%- set spent = _calico_bgp_check_spent | float -%}
-      {%- set length = [spent, _calico_bgp_check_round | float] | max -%}
-      {{ {'length': length, 'last': spent + length >= calico_bgp_check_timeout | float} }}
-
-- name: Read the datastore
-  ansible.builtin.import_tasks: topology.yml
-  when: _calico_bgp_check_has_reader
+# A worker's own credentials can't read the peerings. Each round reads afresh: peers come and go during an update.
+- name: Read once for all hosts
+  ansible.builtin.import_role:
+    name: calico_common
+    tasks_from: choose
+    rolespec_validate: false
+  vars:
+    _calico_job: "{{ _calico_bgp_check_job | default('gate') }}"
+    _calico_job_title: Work out the expected sessions
+    _calico_job_started: "{{ _calico_bgp_check_started }}"
+    _calico_choose_first: "{{ _calico_chosen }}"
 
 - name: Wait for BIRD's sessions
-  calico_bgp_info:
-    socket_dir: "{{ calico_bgp_check_socket_dir or omit }}"
-    node: "{{ calico_bgp_check_node_name }}"
-    topology: "{{ _calico_bgp_check_topology if 'sessions' in _calico_bgp_check_topology else omit }}"
-    use_datastore: false
-    wait_for: "{{ calico_bgp_check_wait_for }}"
-    ignore_peers: "{{ _calico_bgp_check_ignored }}"
-    ignore_isolation: "{{ _calico_bgp_check_ignore_isolation | default(false) }}"
-    timeout: "{{ 2 if ansible_check_mode else _calico_bgp_check_slice }}"
+  calico_role_bgp_info:
+    briefing: "{{ _calico_answer.briefing }}"
+    expectation: "{{ _calico_answer.expectation }}"
+    host: "{{ inventory_hostname }}"
+    now: "{{ now().timestamp() }}"
+  when: inventory_hostname not in _calico_answer.left_out | default([inventory_hostname])
   register: calico_bgp_check_result
-  failed_when: calico_bgp_check_result is failed and 'error_kind' not in calico_bgp_check_result
 
+# A condition on the role that is false for the first host skips the reading for all. The others then start over.
 - name: Wait longer
-  ansible.builtin.include_tasks: round.yml
-  when:
-    - calico_bgp_check_result.error_kind | default('') in ['timeout', 'connect']
-    - not _calico_bgp_check_this.last
-    - not ansible_check_mode
+  ansible.builtin.include_tasks: again.yml
+  when: calico_bgp_check_result.again if 'again' in calico_bgp_check_result else 'outcome' not in _calico_answer

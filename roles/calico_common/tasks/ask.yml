@@ -8,4 +8,4 @@
   loop_control:
     loop_var: _calico_common_peer
   ignore_unreachable: true
-  ignore_errors: "{{ _calico_stand_in is defined }}"
+  ignore_errors: "{{ _calico_ask_leniently | default(false) }}"

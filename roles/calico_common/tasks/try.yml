@@ -1,19 +1,23 @@
 ---
 # Not a loop: a failure of sudo would end one. Under run_once, an unreachable host ends the play unless errors are ignored too.
-- name: Find out whether a control plane host answers
-  calico_host_info:
-  delegate_to: "{{ _calico_common_untried[0] }}"
+- name: "{{ _calico_job_title }}"
+  calico_role_survey:
+    job: "{{ _calico_job }}"
+    whole_inventory: "{{ _calico_job in ['writer', 'examine'] }}"
+    batch_settings: "{{ _calico_job in ['gate', 'migration', 'examine'] }}"
+    passed_over: "{{ _calico_passed_over }}"
+    asked: "{{ _calico_common_asked }}"
+    now: "{{ now().timestamp() }}"
+    started: "{{ _calico_job_started | default(omit) }}"
+    round: "{{ _calico_bgp_check_round | default(omit) }}"
+    examination: "{{ _calico_job_examination | default(omit) }}"
+    collect: "{{ _calico_job_collect | default(omit) }}"
+  delegate_to: "{{ _calico_chosen or 'localhost' }}"
   ignore_unreachable: true
   ignore_errors: true
-  register: _calico_common_answer
+  register: _calico_answer
+  failed_when: _calico_answer is failed and 'outcome' not in _calico_answer
 
-- name: Note the answer
-  vars:
-    _calico_common_works: "{{ _calico_common_answer is reachable and _calico_common_answer is not failed }}"
-  ansible.builtin.set_fact:
-    _calico_chosen: "{{ _calico_common_untried[0] if _calico_common_works else '' }}"
-    _calico_passed_over: "{{ _calico_passed_over | combine({} if _calico_common_works else {_calico_common_untried[0]: _calico_common_answer}) }}"
-
-- name: Try the next
-  ansible.builtin.include_tasks: try.yml
-  when: _calico_chosen | length == 0 and _calico_common_untried | length > 0
+- name: Try again if that host could not do it
+  ansible.builtin.include_tasks: try_again.yml
+  when: _calico_common_outcome != 'done'

@@ -29,7 +29,7 @@ argument_specs:
         description: The modules' connection options, in place of the credentials that Kubespray leaves on the hosts.
     examples: |
       - name: Fail unless Calico is healthy
-        hosts: k8s_cluster
+        hosts: all
         become: true
         gather_facts: false
         roles:

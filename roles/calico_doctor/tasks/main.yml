@@ -1,46 +1,67 @@
 ---
-- name: Find out which hosts answer
-  calico_host_info:
-  ignore_unreachable: true
-  ignore_errors: true
-  register: _calico_doctor_host
-
-- name: Choose a control plane host that answers
+- name: Examine the cluster
   ansible.builtin.import_role:
     name: calico_common
     tasks_from: choose
     rolespec_validate: false
   vars:
-    _calico_choose_from: "{{ _calico_doctor_readers }}"
+    _calico_job: examine
+    _calico_job_title: Examine the datastore, and compare it with the inventory
+    _calico_choose_from: >-
+      {{ _calico_control_plane_hosts | select('in', ansible_play_hosts_all) | list
+         + _calico_control_plane_hosts | reject('in', ansible_play_hosts_all) | list }}
 
-- name: Examine the cluster
-  ansible.builtin.include_tasks: examine.yml
-  vars:
-    _calico_stand_in: "{{ _calico_chosen }}"
+# A failure with an error_kind is an ordinary entry of the report. Any other means that the module could not run.
+- name: Ask each host for BIRD's sessions
+  calico_role_bgp_info:
+    briefing: "{{ _calico_answer.briefing }}"
+    expectation: "{{ _calico_answer.expectation }}"
+    host: "{{ inventory_hostname }}"
+  when: inventory_hostname not in _calico_answer.left_out
+  ignore_unreachable: true
+  ignore_errors: true
+  register: _calico_doctor_bird
+  failed_when: _calico_doctor_bird is failed and 'error_kind' not in _calico_doctor_bird
 
 - name: Report  # noqa: run-once[task]
   run_once: true
   block:
-    - name: Put the report together
+    - name: Keep the examination
       ansible.builtin.set_fact:
-        calico_doctor_report: "{{ _calico_doctor_cluster_sections + [_calico_doctor_sessions] }}"
+        _calico_doctor_examination: "{{ _calico_answer.examination }}"
+
+    - name: Put the report together
+      ansible.builtin.import_role:
+        name: calico_common
+        tasks_from: choose
+        rolespec_validate: false
+      vars:
+        _calico_job: report
+        _calico_job_title: Put the report together
+        _calico_job_examination: "{{ _calico_doctor_examination }}"
+        _calico_job_collect: _calico_doctor_bird
+        _calico_choose_first: "{{ _calico_chosen }}"
+
+    - name: Publish the report
+      ansible.builtin.set_fact:
+        calico_doctor_report: "{{ _calico_answer.report }}"
 
     - name: Print the report
       ansible.builtin.debug:
-        msg: "{{ _calico_doctor_lines }}"
+        msg: "{{ _calico_answer.lines }}"
 
     - name: Write the report as Markdown
-      ansible.builtin.template:
-        src: report.md.j2
-        dest: "{{ calico_doctor_markdown | expanduser | realpath }}"
+      ansible.builtin.copy:
+        content: "{{ _calico_answer.markdown.text }}"
+        dest: "{{ _calico_answer.markdown.file | expanduser | realpath }}"
         mode: "0644"
       delegate_to: localhost
       become: false
       vars:
         ansible_become: false
-      when: calico_doctor_markdown | length > 0
+      when: _calico_answer.markdown is defined
 
     - name: Fail on what was found
       ansible.builtin.fail:
-        msg: "{{ _calico_doctor_verdict }}"
-      when: _calico_doctor_levels | select('in', _calico_doctor_fatal[calico_doctor_fail_on]) | list | length > 0
+        msg: "{{ _calico_answer.lines[-1] }}"
+      when: _calico_answer.fatal

@@ -37,7 +37,7 @@ argument_specs:
         description: The modules' connection options, in place of the credentials that Kubespray leaves on the hosts.
     examples: |
       - name: Go back to the mesh
-        hosts: k8s_cluster
+        hosts: all
         become: true
         gather_facts: false
         roles:

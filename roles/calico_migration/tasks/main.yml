@@ -1,39 +1,48 @@
 ---
 - name: Migrate
   any_errors_fatal: true
-  vars:
-    _calico_stand_in: "{{ _calico_migration_writer | default('') }}"
   block:
-    - name: Choose a control plane host that is not known to be down  # noqa: run-once[task]
-      ansible.builtin.set_fact:
-        _calico_migration_writer: "{{ _calico_migration_live_control_plane[0] | default('') }}"
-      run_once: true
+    - name: Choose the host that writes
+      ansible.builtin.import_role:
+        name: calico_common
+        tasks_from: choose
+        rolespec_validate: false
+      vars:
+        _calico_job: writer
+        _calico_job_title: Find a control plane host that is not known to be down
 
-    - name: Plan
-      ansible.builtin.import_tasks: plan.yml
+    - name: Check the inventory, and the topology after each step  # noqa: run-once[task]
+      calico_role_migration:
+        whole_inventory: true
+        batch_settings: true
+        asked: true
+        passed_over: "{{ _calico_passed_over }}"
+      run_once: true
+      delegate_to: "{{ _calico_chosen }}"
+      register: _calico_migration
+
+    - name: Show the plan  # noqa: run-once[task]
+      ansible.builtin.debug:
+        msg: "{{ _calico_migration.names or 'Nothing is left to do.' }}"
+      changed_when: ansible_check_mode and _calico_migration.names | length > 0
+      run_once: true
 
     # Also what holds up a second run while the last step of the first has not taken effect.
     - name: Check the sessions as they are
       ansible.builtin.include_tasks: wait.yml
-      when: _calico_migration_planned.check_first
+      when: _calico_migration.check_first
 
     - name: Take the steps
       ansible.builtin.include_tasks: step.yml
-      loop: "{{ _calico_migration_planned.steps }}"
+      loop: "{{ _calico_migration.names }}"
       loop_control:
         loop_var: _calico_migration_step
-        label: "{{ _calico_migration_step.name }}"
+        index_var: _calico_migration_index
       when: not ansible_check_mode
 
     - name: Warn of an inventory that would undo the migration  # noqa: run-once[task]
       calico_report:
-        warnings:
-          - >-
-            {{ 'The group calico_rr still has hosts' if _calico_reflector_hosts else 'peer_with_calico_rr is still true' }},
-            so the inventory still asks for route reflectors. Before the next ordinary run,
-            {{ 'empty the group and ' if _calico_reflector_hosts else '' }}unset peer_with_calico_rr.
+        warnings: "{{ _calico_migration.reminders }}"
       run_once: true
-      delegate_to: "{{ _calico_control_plane }}"
-      when:
-        - calico_migration_to == 'mesh'
-        - _calico_reflector_hosts | length > 0 or _calico_migration_still_peering
+      delegate_to: "{{ _calico_migration.writer }}"
+      when: _calico_migration.reminders | length > 0

@@ -44,7 +44,7 @@ def test_a_worker_is_compared_with_what_the_control_plane_reads(cluster_on, kube
 def test_a_dead_datastore_leaves_birds_word_and_a_warning(cluster):
     inventory = cluster.boot("cp", "w1").inventory()
     refused = cluster.store.connection_via(closed_url())
-    run = gate(inventory, "w1", "-e", "_calico_bgp_check_round=2", calico_connection=refused).ok()
+    run = gate(inventory, "w1", calico_bgp_check_timeout=4, calico_connection=refused).ok()
     assert "The sessions of w1 were not compared with the expected ones" in said(run)
 
 
@@ -80,9 +80,8 @@ def test_a_long_wait_follows_the_datastore(cluster, front_for):
     cluster.boot("cp", "w1", "w2").store.put(node("gone", 9))
     front = front_for(cluster.store)
     options = {"calico_connection": front.connection, "calico_bgp_check_wait_for": "all"}
-    short_rounds = "_calico_bgp_check_round=2 _calico_bgp_check_read_timeout=60"
     with ThreadPoolExecutor() as pool:
-        running = pool.submit(gate, cluster.inventory(), "w1", "-e", short_rounds, **options)
+        running = pool.submit(gate, cluster.inventory(), "w1", "-e", "_calico_bgp_check_round=2", **options)
         wait_until(lambda: len(front.requests) > 10 or running.done(), "a third read")
         cluster.store.delete("Node", "gone")
         run = running.result().ok(changed=False)
@@ -96,8 +95,30 @@ def test_it_gives_up_after_its_timeout(cluster):
     inventory = cluster.boot("cp", "w1").inventory()
     cluster.machines["w1"].daemons[4].stop()
 
-    run = gate(inventory, "w1", "-e", "_calico_bgp_check_round=1", calico_bgp_check_timeout=6)
+    run = gate(inventory, "w1", "-e", "_calico_bgp_check_round=1", calico_bgp_check_timeout=15)
 
-    assert 2 <= len(run.find("BIRD's sessions")) <= 4
+    assert 2 <= len(run.find("BIRD's sessions")) <= 5
     (failure,) = run.find(status="failed")
     assert "nothing listens" in failure.result["msg"]
+
+
+def test_a_condition_that_is_false_for_the_first_host_spares_no_other(cluster):
+    inventory = cluster.boot("cp", "w1").inventory(calico_bgp_check_wait_for="exact")
+    role = {"import_role": {"name": "calico_bgp_check"}}
+    tasks = [role, role | {"when": "inventory_hostname == 'w1'", "vars": {"calico_bgp_check_node_name": "cp"}}]
+    play = {"hosts": "cp,w1", "gather_facts": False, "tasks": tasks}
+
+    run = run_playbook([play], inventory, extra_vars={"calico_bgp_check_timeout": 0})
+
+    assert sorted(look.host for look in run.find("BIRD's sessions", status="ok")) == ["cp", "w1"]
+    assert [(task.host, task.result["node"]) for task in run.find(status="failed")] == [("w1", "cp")]
+
+
+def test_a_bad_value_fails_before_any_host_is_looked_at():
+    inventory = {"kube_node": {"hosts": {"w1": {"calico_network_backend": "bird", "calico_bgp_check_timeout": -1}}}}
+
+    run = gate(inventory, "w1")
+
+    (failure,) = run.find(status="failed")
+    assert "Host 'w1': calico_bgp_check_timeout is '-1'" in failure.result["msg"]
+    assert not run.find("BIRD's sessions")

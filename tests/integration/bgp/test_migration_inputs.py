@@ -38,14 +38,14 @@ def test_an_ignored_control_plane_host_is_not_used(cluster):
 def test_the_timeout_is_shared_by_all_batches_of_forks(cluster):
     inventory = cluster.boot("cp", "rr1", "w1", "w2", "gone").inventory(REFLECTOR, calico_migration_timeout=10)
     cluster.remove("gone")
-    del inventory["k8s_cluster"]["hosts"]["gone"]
+    del inventory["k8s_cluster"]["hosts"]["gone"], inventory["kube_node"]["hosts"]["gone"]
 
     run = run_playbook(THERE, inventory, args=["--forks=1"])
 
     assert [task.result["error_kind"] for task in run.find(status="failed")] == ["timeout"] * 4
     waits = [look.result["elapsed"] for look in run.find("BIRD's sessions")]
-    assert min(waits) > 1
-    assert sum(waits) < 30
+    assert len(waits) == 4
+    assert sum(waits) < 13, "only the first host waits, and the others get one look"
 
 
 @pytest.mark.parametrize(

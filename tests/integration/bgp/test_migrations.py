@@ -79,7 +79,7 @@ def test_a_node_that_is_down_stops_it_unless_it_is_named(cluster):
     cluster.remove("w1")
     run = run_playbook(THERE, inventory, extra_vars={"calico_migration_ignore_peers": ["w1"]}).ok(changed=True)
     order = [task.action for task in run.tasks if task.host == "cp" and task.status != "skipped"]
-    after_each_write = " ".join(order).split("calico_resource ")[1:]
+    after_each_write = " ".join(order).split("calico_role_migration ")[2:]
     assert [re.findall("bgp_info|pause", part)[-2:] for part in after_each_write] == [["pause", "bgp_info"]] * 3
     assert "rr1 is the only route reflector" in " ".join(run.output.split())
     assert stored_mesh(cluster.store) is False

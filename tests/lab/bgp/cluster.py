@@ -126,6 +126,7 @@ class BgpCluster:
         return {
             "k8s_cluster": {"hosts": hosts, "vars": {**usual, "calico_vxlan_mode": "Never", **variables}},
             "kube_control_plane": {"hosts": {first: {}}},
+            "kube_node": {"hosts": {name: {} for name in hosts}},
             "calico_rr": {"hosts": {name: {} for name in reflectors or {}}},
         }
 

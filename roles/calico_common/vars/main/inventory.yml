@@ -4,7 +4,6 @@
 # Under --limit, Kubespray copies only the selected hosts into the new group names, so the old names come first.
 _calico_control_plane_hosts: "{{ (groups['kube-master'] | default([]) + groups['kube_control_plane'] | default([])) | unique }}"
 _calico_reflector_hosts: "{{ (groups['calico-rr'] | default([]) + groups['calico_rr'] | default([])) | unique }}"
-_calico_cluster_hosts: "{{ _calico_common_groups | select('in', groups) | map('extract', groups) | flatten | unique }}"
 _calico_common_groups: [kube-master, kube_control_plane, k8s-cluster, k8s_cluster, kube-node, kube_node, calico-rr, calico_rr]
 
 # For the same reason, Kubespray's default for peer_with_calico_rr is wrongly false when --limit leaves out calico-rr.
@@ -14,21 +13,9 @@ _calico_peer_with_reflectors: >-
      else _calico_reflector_hosts | length > 0 or peer_with_calico_rr | default(false) | bool }}
 
 # A machine outside the cluster that brings its own connection, such as localhost, needs no control plane host.
-# A role that can do without the first one sets _calico_stand_in around its tasks.
 _calico_control_plane: >-
   {{ calico_common_control_plane_host
      or (inventory_hostname if calico_connection and not group_names | select('in', _calico_common_groups + ['etcd']) | list
-         else _calico_stand_in | default('') or _calico_control_plane_hosts[0] | default(inventory_hostname)) }}
+         else _calico_control_plane_hosts[0] | default(inventory_hostname)) }}
 
 _calico_node_name: "{{ kube_override_hostname | default(inventory_hostname, true) }}"
-
-# Host to Node name. Each mention walks the whole inventory, so take it once for a template.
-_calico_node_names: >-
-  {%- set names = {} -%}
-  {%- for host in _calico_cluster_hosts -%}
-  {%-   set theirs = hostvars[host] -%}
-  {%-   set name = theirs['kube_override_hostname'] if 'kube_override_hostname' in theirs else '' -%}
-  {%-   set _ = names.update({host: (name or host) | string}) -%}
-  {%- endfor -%}
-  {%- set _ = names.update({inventory_hostname: _calico_node_name | string}) -%}
-  {{ names }}

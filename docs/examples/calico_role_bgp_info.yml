@@ -1,0 +1,13 @@
+---
+- name: Examine the cluster
+  tortie.calico.calico_role_survey:
+    job: examine
+    whole_inventory: true
+    batch_settings: true
+  register: survey
+
+- name: Look at this host
+  tortie.calico.calico_role_bgp_info:
+    briefing: "{{ survey.briefing }}"
+    expectation: "{{ survey.expectation }}"
+    host: "{{ inventory_hostname }}"

@@ -1,0 +1,7 @@
+---
+- name: Examine the cluster
+  tortie.calico.calico_role_survey:
+    job: examine
+    whole_inventory: true
+    batch_settings: true
+  register: survey
