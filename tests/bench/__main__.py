@@ -9,21 +9,30 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import astuple
 from pathlib import Path
 
 from lab import ROOT, Lab, UnavailableError
 
-from . import processes, tasks
+from . import batches, bgp, processes, roles, tasks
 from .setting import EXECUTABLE, Setting
-from .table import markdown
+from .table import Row, line, markdown
 
-MEASUREMENTS = {
+MEASUREMENTS: dict[str, Callable[[Setting], Iterable[Row]]] = {
     "task": tasks.one_task,
     "role": tasks.reflector_role,
     "process": processes.one_process,
     "label": tasks.labelling,
     "list": processes.listing,
     "topology": processes.topology,
+    "unchanged": batches.unchanged,
+    "new": batches.new,
+    "install": roles.install,
+    "serial": roles.serial,
+    "gate": bgp.gate,
+    "doctor": bgp.doctor,
 }
 
 
@@ -32,26 +41,37 @@ def parse() -> argparse.Namespace:
     parser.add_argument("rows", nargs="*", metavar="ROWS", help=f"any of {', '.join(MEASUREMENTS)} (default: all)")
     parser.add_argument("--datastore", choices=("kubernetes", "etcd"), default="kubernetes")
     parser.add_argument("--nodes", type=int, default=5000, help="in the large cluster; the small one has a tenth")
+    parser.add_argument("--hosts", type=int, default=1000, help="in the large inventory; the small one has a tenth")
+    parser.add_argument("--objects", type=int, default=2000, help="in the batches over the slow link")
     parser.add_argument("--rounds", type=int, help="in place of each row's own number")
     options = parser.parse_args()
     if unknown := set(options.rows) - set(MEASUREMENTS):
         parser.error(f"unknown rows: {', '.join(sorted(unknown))}")
-    if options.nodes < 50 or (options.rounds is not None and options.rounds < 1):
-        parser.error("--nodes must be at least 50, and --rounds at least 1")
+    if min(options.nodes, options.hosts, options.objects) < 50 or (options.rounds is not None and options.rounds < 1):
+        parser.error("--nodes, --hosts and --objects must be at least 50, and --rounds at least 1")
     return options
 
 
 def main() -> None:
     options = parse()
     subprocess.run([ROOT / "scripts/build-executable", os.uname().machine], stdout=sys.stderr, check=True)
-    load = os.getloadavg()[0]
+    load, started = os.getloadavg()[0], time.monotonic()
     rows, omitted = [], []
     with tempfile.TemporaryDirectory(prefix="tortie-bench-") as folder, Lab(Path(folder)) as lab:
-        setting = Setting(lab, options.datastore, options.nodes, options.rounds)
+        setting = Setting(
+            lab,
+            options.datastore,
+            nodes=options.nodes,
+            hosts=options.hosts,
+            objects=options.objects,
+            rounds=options.rounds,
+        )
         for name in options.rows or MEASUREMENTS:
-            print(f"bench: measuring {name}", file=sys.stderr)
+            print(f"bench: measuring {name}, {time.monotonic() - started:.0f} s in", file=sys.stderr)
             try:
-                rows += MEASUREMENTS[name](setting)
+                for row in MEASUREMENTS[name](setting):
+                    print(line(astuple(row)), file=sys.stderr)
+                    rows.append(row)
             except UnavailableError as error:
                 omitted.append(f"Not measured: {name}, because {error}.")
     print(

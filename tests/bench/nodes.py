@@ -31,6 +31,10 @@ def node_name(index: int) -> str:
     return f"node-{index}"
 
 
+def node_address(index: int, network: str = "198.18") -> str:
+    return f"{network}.{index // 250}.{index % 250 + 1}"
+
+
 def fill(store: Store, count: int) -> None:
     store.install_calico()
     with ThreadPoolExecutor(max_workers=8) as pool:
@@ -38,7 +42,7 @@ def fill(store: Store, count: int) -> None:
 
 
 def _add(store: Store, index: int) -> None:
-    name, host = node_name(index), f"{index // 250}.{index % 250 + 1}"
+    name, address, tunnel = node_name(index), node_address(index), node_address(index, "198.19")
     labels = {
         "kubernetes.io/hostname": name,
         "topology.kubernetes.io/zone": f"zone-{index % 3}",
@@ -46,17 +50,17 @@ def _add(store: Store, index: int) -> None:
         **{f"{domain}/os": "linux" for domain in ("kubernetes.io", "beta.kubernetes.io")},
     }
     if not isinstance(store, KubeStore):
-        store.add_node(name, ipv4=f"198.18.{host}/16", kube_labels=labels, ipv4IPIPTunnelAddr=f"198.19.{host}")
+        store.add_node(name, ipv4=f"{address}/16", kube_labels=labels, ipv4IPIPTunnelAddr=tunnel)
         return
     annotations = {
-        "projectcalico.org/IPv4Address": f"198.18.{host}/16",
-        "projectcalico.org/IPv4IPIPTunnelAddr": f"198.19.{host}",
+        "projectcalico.org/IPv4Address": f"{address}/16",
+        "projectcalico.org/IPv4IPIPTunnelAddr": tunnel,
         "node.alpha.kubernetes.io/ttl": "0",
         "volumes.kubernetes.io/controller-managed-attach-detach": "true",
     }
     node = {
         "metadata": {"name": name, "labels": labels, "annotations": annotations},
-        "status": _status(name, f"198.18.{host}"),
+        "status": _status(name, address),
     }
     store.client.call("POST", "/api/v1/nodes?fieldManager=kubelet", node).json()
 

@@ -28,14 +28,28 @@ class Cost:
 
 
 class Setting:
-    def __init__(self, lab: Lab, datastore: str, nodes: int, rounds: int | None) -> None:
+    def __init__(self, lab: Lab, datastore: str, *, nodes: int, hosts: int, objects: int, rounds: int | None) -> None:
         self.lab = lab
         self.peer = Peer(datastore)
         self.large_size, self.small_size = nodes, nodes // 10
-        self._datastore, self._rounds = datastore, rounds
+        self.objects = objects
+        self._datastore, self._hosts, self._rounds = datastore, hosts, rounds
 
     def rounds(self, usual: int) -> range:
         return range(self._rounds or usual)
+
+    def fleets(self) -> list[tuple[int, range]]:
+        """Each number of hosts, with its rounds."""
+        return [(self._hosts // 10, self.rounds(3)), (self._hosts, self.rounds(1))]
+
+    def emptied(self) -> Store:
+        """A store with nothing in it, until the next call."""
+        self._scratch.reset()
+        return self._scratch
+
+    @cached_property
+    def _scratch(self) -> Store:
+        return self._start()
 
     @cached_property
     def small(self) -> Store:
@@ -49,33 +63,46 @@ class Setting:
     def sshd(self) -> Sshd:
         return self.lab.keep(Sshd(self.lab.folder / "sshd"))
 
-    def run_module(self, store: Store, module: str, **arguments: Any) -> tuple[Cost, dict[str, Any]]:
-        request = {**store.connection, **arguments, "timeout": 300, "_ansible_module_name": module}
-        cost, output = self._measure([str(EXECUTABLE), "-"], {}, json.dumps(request).encode())
+    def run_module(self, store: Store, module: str, via: str = "", **arguments: Any) -> tuple[Cost, dict[str, Any]]:
+        connection = store.connection_via(via) if via else store.connection
+        request = {**connection, **arguments, "timeout": 300, "_ansible_module_name": module}
+        cost, output = self.measure([str(EXECUTABLE), "-"], {}, json.dumps(request).encode())
         return cost, json.loads(output)
 
     def run_peer(self, store: Store, command: Sequence[str]) -> tuple[Cost, bytes]:
-        return self._measure(command, store.calicoctl_env, b"")
+        return self.measure(command, store.calicoctl_env)
+
+    def _start(self) -> Store:
+        # The tests turn the watch cache off; a real API server has it on.
+        return self.lab.etcd() if self._datastore == "etcd" else self.lab.kubernetes(flags=["--watch-cache=true"])
 
     def _cluster(self, size: int) -> Store:
-        # The tests turn the watch cache off; a real API server has it on.
-        store = self.lab.etcd() if self._datastore == "etcd" else self.lab.kubernetes(flags=["--watch-cache=true"])
+        store = self._start()
         fill(store, size)
         return store
 
-    def _measure(self, command: Sequence[str], env: dict[str, str], stdin: bytes) -> tuple[Cost, bytes]:
+    def measure(self, command: Sequence[str], env: dict[str, str], stdin: bytes = b"") -> tuple[Cost, bytes]:
         """GNU time reports the memory, because a child of this large process would inherit its peak."""
-        with tempfile.NamedTemporaryFile() as peak, tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out:
+        with (
+            tempfile.NamedTemporaryFile() as peak,
+            tempfile.TemporaryFile() as given,
+            tempfile.TemporaryFile() as out,
+            tempfile.TemporaryFile() as complaints,
+        ):
             given.write(stdin)
             given.seek(0)
             timed = [find_tool("time"), "--format=%M", f"--output={peak.name}", *command]
             started = time.perf_counter()
-            child = subprocess.Popen(timed, env={"HOME": str(self.lab.folder), **env}, stdin=given, stdout=out)
+            child = subprocess.Popen(
+                timed, env={"HOME": str(self.lab.folder), **env}, stdin=given, stdout=out, stderr=complaints
+            )
             _, status, usage = os.wait4(child.pid, 0)
             wall = time.perf_counter() - started
             child.returncode = os.waitstatus_to_exitcode(status)
             out.seek(0)
             output = out.read()
             if child.returncode:
-                raise RuntimeError(f"{command} failed: {output[:2000]!r}")
+                complaints.seek(0)
+                said = (output + complaints.read()).decode(errors="replace")
+                raise RuntimeError(f"{command} failed: {said[:2000]}\n...\n{said[2000:][-2000:]}")
             return Cost(wall, usage.ru_utime + usage.ru_stime, int(peak.read()) * 1024 / 1e6), output

@@ -33,6 +33,15 @@ def memory_row(work: str, peer: str, ours: Sequence[float], theirs: Sequence[flo
     return Row(work, peer, f"{mine:.1f} MB", f"{other:.1f} MB", f"{mine / other:.3f}", f"{target:g} MB", met)
 
 
+def count_row(work: str, peer: str, ours: int, theirs: int, target: float) -> Row:
+    met = "yes" if ours <= target * theirs else "**no**"
+    return Row(work, peer, f"{ours:,}", f"{theirs:,}", f"{ours / theirs:.3f}", f"{target:g}", met)
+
+
+def line(cells: Sequence[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
 def markdown(rows: Sequence[Row]) -> str:
     lines = [("Work", "Peer", "Tortie", "Peer's", "Ratio", "At most", "Met"), ("---",) * 7, *map(astuple, rows)]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+    return "\n".join(map(line, lines))

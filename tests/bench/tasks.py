@@ -117,12 +117,12 @@ def labelling(setting: Setting) -> list[Row]:
         definition = [resource("Node", name, labels={"rack": f"ours-{number}"}) for name in names]
         plays = [
             play("connect", {"calico_version_check": store.connection}),
-            play("label", {"calico_resource": {**store.connection, "definition": definition}}),
+            play("label", {"calico_resource": {**store.connection, "definition": definition, "ordered": False}}),
         ]
         seconds, result = timed(setting, plays)
         assert [outcome["action"] for outcome in result.tasks[-1].result["outcomes"]] == ["updated"] * len(names)
         ours += seconds["label"]
         commands = [setting.peer.command("label", "node", name, f"row={number}", "--overwrite") for name in names]
         theirs.append(sum(setting.run_peer(store, command)[0].wall for command in commands))
-    work, peer = f"Labelling {len(names)} Nodes in one task", f"{len(names)} runs of `{setting.peer.name} label`"
+    work, peer = f"Labelling {len(names)} Nodes, `ordered: false`", f"{len(names)} runs of `{setting.peer.name} label`"
     return [time_row(work, peer, ours, theirs, 0.1)]
