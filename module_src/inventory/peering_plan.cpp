@@ -26,6 +26,12 @@ Json bare_definition(std::string_view kind, const std::string& name) {
 }
 
 bool already_holds(const Json& stored, const Json& definition) {
+  // Most objects are spelt alike on both sides, and thousands are compared for each batch.
+  Json merged = stored;
+  merged.merge_patch(definition);
+  if (merged == stored) {
+    return true;
+  }
   const Kind& kind = kind_named(text_at(definition, {"kind"}));
   return comparable(kind, after_writing(definition, std::make_optional(stored))) == comparable(kind, stored);
 }

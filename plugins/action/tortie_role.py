@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib.util
 import json
 import sys
@@ -45,6 +46,7 @@ class ActionModule(tortie.ActionModule):  # type: ignore[name-defined,misc]
         return result
 
     def _arguments(self, task_vars: dict[str, Any]) -> dict[str, Any]:
+        gc.freeze()  # Gathering sets off the collector, which would walk and so copy all the memory of this fork.
         arguments = dict(self._task.args)
         gatherer = gather.Gatherer(self._task, self._templar, task_vars)
         whole = tortie.boolean(arguments.get("whole_inventory", False))

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -57,16 +58,16 @@ class Gatherer:
         self.stated_here = self.stated_for(self.current)
 
     def add_kubesprays_groups(self) -> None:
-        groups, added = self.inventory.groups, False
+        listed = dict(self.groups)
         for made in TABLE["made_groups"]:
-            known = set(groups[made["name"]].get_hosts()) if made["name"] in groups else set()
-            hosts = [host for name in made["from"] if name in groups for host in groups[name].get_hosts()]
-            for host in dict.fromkeys(hosts):
-                if host not in known:
-                    groups[self.inventory.add_group(made["name"])].add_host(host)
-                    added = True
-        if added:
-            self.inventory.reconcile_inventory()
+            known = set(listed.get(made["name"], []))
+            wanted = dict.fromkeys(host for name in made["from"] for host in listed.get(name, []))
+            if missing := [host for host in wanted if host not in known]:
+                group = self.inventory.groups[self.inventory.add_group(made["name"])]
+                self.inventory.groups["all"].add_child_group(group)
+                for host in missing:
+                    self.inventory.add_host(host, group.name)
+                listed[group.name] = [*listed.get(group.name, []), *missing]
 
     def other_roles_parameters(self) -> Json:
         """What the play gives one role, such as calico_config, also counts for those that check its work."""
@@ -150,12 +151,13 @@ class Gatherer:
         identity = repr((self.task.get_play()._uuid, public, self.from_play(VARIABLES["host"])))
         file = scratch(f"hosts-{hashlib.sha256(identity.encode()).hexdigest()}")
         known = json.loads(file.read_text()) if file.exists() else {}
-        hosts = {
-            host: known[host] if host in known and host not in batch else self.entry(host, ["host"]) for host in members
-        }
-        unfinished = file.with_name(f"{file.name}-{hashlib.sha256(self.current.encode()).hexdigest()}")
-        unfinished.write_text(to_json(hosts))
-        unfinished.replace(file)
+        due = [host for host in members if host in batch or host not in known]
+        fresh = json.loads(to_json({host: self.entry(host, ["host"]) for host in due}))
+        hosts: Json = known | fresh
+        if any(known.get(host) != entry for host, entry in fresh.items()):
+            unfinished = file.with_name(f"{file.name}-{os.getpid()}")
+            unfinished.write_text(json.dumps(hosts))
+            unfinished.replace(file)
         return hosts
 
     def results(self, name: str) -> Json:

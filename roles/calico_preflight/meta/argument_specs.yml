@@ -5,6 +5,7 @@ argument_specs:
     description:
       - Checks Kubespray's Calico variables, the cluster's Calico version and its IPv4 and IPv6 pools, and changes nothing.
       - It reports every problem at once, each with both values and the variable to set.
+      - Where C(calico_config) or C(calico_peering) has a variable for a setting, that comes before Kubespray's.
       - It also runs before the first install and during a reset.
     author: [The Tortie contributors]
     version_added: 1.0.0

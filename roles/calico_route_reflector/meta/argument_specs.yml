@@ -18,7 +18,7 @@ argument_specs:
         description: The cluster ID, in the form of an IPv4 address. By default C(cluster_id).
       calico_route_reflector_id:
         type: str
-        description: The value of the label C(calico-rr-id), which is left alone when this is empty. By default C(calico_rr_id).
+        description: The value of the label C(calico-rr-id), which is left alone when this is empty. By default C(calico_peering_rr_id), or C(calico_rr_id).
       calico_route_reflector_node_name:
         type: str
         description: The name of the Node. By default C(kube_override_hostname), or the inventory name when that is empty.

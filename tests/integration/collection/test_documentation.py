@@ -114,6 +114,19 @@ def test_the_first_tasks_run(installed, kube, tmp_path):
     installed.play(plays, env=env).ok(changed=False)
 
 
+def test_ansible_doc_has_each_of_the_roles_variables_and_no_other():
+    table = json.loads((ROOT / "plugins/plugin_utils/variables.json").read_text())["variables"]
+    prefixes = tuple(f"{role}_" for role in ROLES)
+    read = {name for names in table.values() for name in names if name.startswith(prefixes)}
+    documented = {
+        name
+        for file in ROOT.glob("roles/*/meta/argument_specs.yml")
+        for entry in yaml.safe_load(file.read_text())["argument_specs"].values()
+        for name in entry["options"]
+    }
+    assert documented - {"calico_connection"} == read
+
+
 def test_the_roles_hold_no_jinja_blocks():
     files = [file for folder in ("roles", "playbooks", "kubespray") for file in (ROOT / folder).rglob("*.yml")]
     assert len(files) > 50
