@@ -38,7 +38,7 @@ def add_notes(notes: list[Any]) -> None:
         file.write(json.dumps(notes).encode() + b"\n")
 
 
-class ActionModule(tortie.ActionModule):  # type: ignore[name-defined,misc]
+class ActionModule(tortie.ActionModule):  # type: ignore[name-defined]
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         result: dict[str, Any] = super().run(tmp, task_vars)
         if notes := result.pop("notes", None):

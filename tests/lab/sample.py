@@ -9,7 +9,7 @@ import yaml
 from .client import Json
 
 # The sample's settings that concern us.
-_STAND_IN = {
+_STAND_IN: dict[str, Json] = {
     "all/etcd.yml": {"etcd_deployment_type": "host"},
     "k8s_cluster/k8s-cluster.yml": {
         "kube_config_dir": "/etc/kubernetes",

@@ -9,3 +9,4 @@
     loop_var: _calico_common_peer
   ignore_unreachable: true
   ignore_errors: "{{ _calico_ask_leniently | default(false) }}"
+  register: _calico_common_answers

@@ -16,7 +16,7 @@ TEST_CASE("a setting is the role's variable, then Kubespray's by each name, then
   CHECK_FALSE(given.read().value("ipv6_stack").is_set);
   CHECK(given.read().value("ipv6_stack").variable == "ipv6_stack");
   for (const std::string variable : {"enable_dual_stack_networks", "ipv6_stack", "calico_config_ipv6_stack"}) {
-    given.set("{" + variable + ": " + variable + "}");
+    given.set(to_text({{variable, variable}}));
     CHECK(given.read().value("ipv6_stack").json == variable);
     CHECK(given.read().value("ipv6_stack").variable == variable);
   }
