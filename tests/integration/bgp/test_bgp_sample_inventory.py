@@ -1,12 +1,12 @@
 """The three roles on an inventory like Kubespray's sample: its settings are in a group that it doesn't have."""
 
-import json
 from pathlib import Path
 
 import pytest
 
 from lab import ROOT, run_playbook, unreachable_host
 from lab.inventories import stored_mesh
+from lab.sample import sample_inventory, save
 
 HOSTS = ("cp", "rr1", "w1")
 
@@ -16,21 +16,11 @@ class Sample:
 
     def __init__(self, cluster, folder):
         self.cluster = cluster.boot(*(f"n-{host}" for host in HOSTS))
-        self.folder = folder
-        self.write(
-            "hosts.json",
-            {
-                "all": {"hosts": {"bastion": unreachable_host()}, "vars": {"ansible_become": False}},
-                "etcd": {"hosts": {"etcd1": unreachable_host()}},
-                "kube_control_plane": {"hosts": {"cp": {}}},
-                "kube_node": {"hosts": {"w1": {}}},
-                "calico_rr": {"hosts": {"rr1": {"cluster_id": "1.0.0.1"}}},
-            },
-        )
-
-    def write(self, name, content):
-        (self.folder / name).parent.mkdir(exist_ok=True)
-        (self.folder / name).write_text(json.dumps(content, default=str))
+        groups = {"kube_control_plane": ["cp"], "kube_node": ["w1"], "calico_rr": ["rr1"]}
+        groups |= {"etcd": ["etcd1"], "bastion": ["bastion"]}
+        hosts = {"cp": {}, "w1": {}, "rr1": {"cluster_id": "1.0.0.1"}}
+        hosts |= {"etcd1": unreachable_host(), "bastion": unreachable_host()}
+        self.inventory = sample_inventory(folder / "sample", groups, hosts, {})
 
     def run(self, playbook, *args, **variables):
         usual = {
@@ -40,8 +30,8 @@ class Sample:
             "kube_override_hostname": "n-{{ inventory_hostname }}",
             "calico_bgp_check_socket_dir": f"{self.cluster.folder}/{{{{ kube_override_hostname }}}}",
         }
-        self.write("group_vars/k8s_cluster.json", usual | variables)
-        return run_playbook(playbook, self.folder / "hosts.json", args=args)
+        save(self.inventory.with_name("group_vars") / "k8s_cluster/ours.yml", usual | variables)
+        return run_playbook(playbook, self.inventory, args=args)
 
 
 @pytest.fixture
@@ -78,7 +68,7 @@ def test_the_gate(sample):
     ("hosts", "args", "asked"), [("all", [], HOSTS), ("all", ["--limit=w1"], ["w1"]), ("localhost", [], [])]
 )
 def test_the_doctor(sample, tmp_path, hosts, args, asked):
-    settings = {"calico_doctor_markdown": tmp_path / "report.md", "calico_doctor_fail_on": "warning"}
+    settings = {"calico_doctor_markdown": str(tmp_path / "report.md"), "calico_doctor_fail_on": "warning"}
     run = sample.run(play(hosts, "calico_doctor"), *args, calico_pool_name="ours", **settings)
 
     assert [task.name.rpartition(" : ")[2] for task in run.find(status="failed")] == ["Fail on what was found"]

@@ -99,8 +99,7 @@ def test_a_given_connection_holds_for_the_hosts_that_it_was_given_to(etcd_cluste
     assert evaluate(etcd_cluster, "localhost", "cluster", expression, **given)[0] == {"localhost": "localhost /play"}
 
 
-def test_old_group_names_and_node_names(etcd_cluster):
+def test_old_group_names(etcd_cluster):
     etcd_cluster.groups = {"kube-master": ["cp1"], "kube-node": ["w1"], "calico-rr": ["rr1", "rr2"]}
-    etcd_cluster.vars["kube_override_hostname"] = "{{ inventory_hostname }}.example.org"
-    expression = "{{ [_calico_control_plane, _calico_reflector_hosts, _calico_node_name] }}"
-    assert evaluate(etcd_cluster, "w1", "cluster", expression)[0] == {"w1": ["cp1", ["rr1", "rr2"], "w1.example.org"]}
+    expression = "{{ [_calico_control_plane, _calico_reflector_hosts] }}"
+    assert evaluate(etcd_cluster, "w1", "cluster", expression)[0] == {"w1": ["cp1", ["rr1", "rr2"]]}

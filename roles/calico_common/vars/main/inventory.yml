@@ -1,5 +1,5 @@
 ---
-# Hosts and names. Nothing here needs a task or a fact.
+# Hosts. Nothing here needs a task or a fact.
 
 # Under --limit, Kubespray copies only the selected hosts into the new group names, so the old names come first.
 _calico_control_plane_hosts: "{{ (groups['kube-master'] | default([]) + groups['kube_control_plane'] | default([])) | unique }}"
@@ -17,5 +17,3 @@ _calico_control_plane: >-
   {{ calico_common_control_plane_host
      or (inventory_hostname if calico_connection and not group_names | select('in', _calico_common_groups + ['etcd']) | list
          else _calico_control_plane_hosts[0] | default(inventory_hostname)) }}
-
-_calico_node_name: "{{ kube_override_hostname | default(inventory_hostname, true) }}"
