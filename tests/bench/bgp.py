@@ -26,7 +26,7 @@ class Runs:
     node_lists: list[int] = field(default_factory=list)
 
     def lists_row(self) -> Row:
-        return count_row("The same, lists of all Nodes", "Its rounds", max(self.node_lists), 1, 1)
+        return count_row("The same, lists of all Nodes", "Its rounds of asking BIRD", max(self.node_lists), 1, 1)
 
 
 def begins_node_list(request: Request) -> bool:
@@ -74,7 +74,7 @@ def doctor(setting: Setting) -> Iterator[Row]:
         runs = run_on_mesh(setting, "calico_doctor", size, rounds)
         for report in runs.outputs:
             assert "Errors: 0." in report, report[-4000:]
-            assert len(set(re.findall(rf"ok: (\S+): {size - 1} of {size - 1} sessions", report))) == size
+            assert len(set(re.findall(rf"ok +(\S+): {size - 1} of {size - 1} sessions", report))) == size
         yield cpu_row("The doctor", size, runs.ours, runs.baseline, 9)
     yield peak_memory(BASELINE, runs.ours, runs.baseline, 256)
     yield runs.lists_row()
