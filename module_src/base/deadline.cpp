@@ -24,6 +24,14 @@ double Deadline::remaining() const {
   return std::max(0.0, left);
 }
 
+bool Deadline::cancelled() const {
+  const Shared* state = state_.get();
+  while (state != nullptr && !state->cancelled) {
+    state = state->parent.get();
+  }
+  return state != nullptr;
+}
+
 double Deadline::elapsed() const { return state_->elapsed(); }
 
 std::optional<double> Deadline::spent_timeout() const {

@@ -22,6 +22,7 @@ class Deadline {
   /// Seconds left, never negative.
   [[nodiscard]] double remaining() const;
   [[nodiscard]] bool expired() const { return remaining() <= 0; }
+  [[nodiscard]] bool cancelled() const;
   [[nodiscard]] double elapsed() const;
   /// The length of the outermost deadline, which is the task's, once that much time has passed.
   [[nodiscard]] std::optional<double> spent_timeout() const;

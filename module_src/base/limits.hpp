@@ -12,6 +12,9 @@ inline constexpr size_t arguments_bytes = 16 * mebibyte;
 /// A kubeconfig, calicoctl.cfg, certificate, key or token file, or what a credential plugin prints.
 inline constexpr size_t file_bytes = 8 * mebibyte;
 inline constexpr size_t reply_bytes = 32 * mebibyte;
+/// The replies that are arriving at once. Past it only those of `single_object_bytes` or less go on.
+inline constexpr size_t arriving_bytes = 64 * mebibyte;
+inline constexpr size_t single_object_bytes = 4 * mebibyte;
 inline constexpr size_t nesting = 64;
 /// Values in one JSON or YAML text, counting each use of an alias in full.
 inline constexpr size_t values = 500'000;

@@ -157,8 +157,12 @@ std::optional<Error> HttpClient::out_of_time(const Transfer& transfer) const {
   const std::optional<double> timeout = deadline_.spent_timeout();
   const double slowest = context_->slowest_reply;
   const double waited = transfer.limit().elapsed();
-  if (!timeout || waited > (slowest > 0 ? std::max(1.0, 2 * slowest) : 0.25)) {
+  if ((!timeout && !deadline_.cancelled()) || waited > (slowest > 0 ? std::max(1.0, 2 * slowest) : 0.25)) {
     return std::nullopt;
+  }
+  if (!timeout) {
+    return Error(ErrorKind::timeout,
+                 fmt::format("interrupted {:.2f} s into a request to {}.", waited, transfer.server().text()));
   }
   return Error::out_of_time(
       {ErrorKind::timeout, fmt::format("the timeout of {:g} s ran out, {:.2f} s into a request to {}. Raise timeout.",

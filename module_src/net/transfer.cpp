@@ -9,6 +9,12 @@
 namespace tortie {
 namespace {
 
+/// What all the transfers of this process hold of their replies.
+std::atomic<size_t>& arriving_bytes() {
+  static std::atomic<size_t> bytes = 0;
+  return bytes;
+}
+
 template <typename Value>
 Value info_of(CURL* handle, CURLINFO which) {
   Value value{};
@@ -64,7 +70,10 @@ Transfer::Transfer(CURLM* pool, size_t ticket, Url server, std::string dialled_h
   }
 }
 
-Transfer::~Transfer() { curl_multi_remove_handle(pool_, handle_.get()); }
+Transfer::~Transfer() {
+  curl_multi_remove_handle(pool_, handle_.get());
+  arriving_bytes() -= received_;
+}
 
 void Transfer::append(List& list, const std::string& line) {
   if (has_control_characters(line)) {
@@ -141,8 +150,10 @@ void Transfer::set_message() {
 
 size_t Transfer::on_body(char* data, size_t size, size_t count, void* self) noexcept {
   auto& transfer = *static_cast<Transfer*>(self);
+  transfer.received_ += size * count;
+  const bool crowded = (arriving_bytes() += size * count) > limits::arriving_bytes;
   try {
-    if (transfer.body_.size() + size * count <= limits::reply_bytes) {
+    if (transfer.received_ <= (crowded ? limits::single_object_bytes : limits::reply_bytes)) {
       transfer.body_.append(data, size * count);
       return size * count;
     }
@@ -215,8 +226,10 @@ Error Transfer::explain(CURLcode code) const {
   if (too_large_) {
     return Error::too_large(
         {ErrorKind::protocol,
-         fmt::format("the reply from {} is larger than the limit of {} MiB. Check that this address is the datastore.",
-                     where(), limits::reply_bytes / limits::mebibyte)});
+         fmt::format(
+             "the reply from {} is larger than the limit of {} MiB, or of {} MiB with those that came at the same "
+             "time. Check that this address is the datastore.",
+             where(), limits::reply_bytes / limits::mebibyte, limits::arriving_bytes / limits::mebibyte)});
   }
   if (code == CURLE_OPERATION_TIMEDOUT) {
     return explain_timeout();

@@ -65,6 +65,7 @@ class Transfer {
   std::string body_;
   Strings warnings_;
   size_t uploaded_ = 0;
+  size_t received_ = 0;
   bool too_large_ = false;
   bool dialled_ = false;
   bool began_tls_ = false;

@@ -195,6 +195,10 @@ void Batch::run(BatchMode mode, const Listener& listener) {
     }
     run_wave(wave, mode, pace);
   }
+  if (stop_ && stop_->is_out_of_time() && items_.size() > 1) {
+    // Writes that were under way then have ended since.
+    stop_ = pace.ran_out();
+  }
   if (const std::optional<Error> error = failure()) {
     throw Error(*error);
   }

@@ -22,10 +22,10 @@ class Pace {
   void count() { ++done_; }
   /// Throws unless there is time for a step like the last. A write that is cut short has an unknown outcome.
   void require_time() const;
-
- private:
+  /// Says how far we have got by now.
   [[nodiscard]] Error ran_out() const;
 
+ private:
   Deadline deadline_;
   size_t total_;
   std::string verb_;

@@ -1,6 +1,6 @@
 #include <string>
 
-#include "calico/kinds/kinds.hpp"
+#include "calico/kinds/rules.hpp"
 #include "calico/schema/field.hpp"
 #include "calico/values/address.hpp"
 #include "calico/values/scalars.hpp"
@@ -49,7 +49,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   text_rule::label_value(text);
   text_rule::annotation_key(text);
   for (const Kind& kind : all_kinds()) {
-    run_rules(spec_fields(kind.name), text);
+    run_rules(rules_of(kind).fields, text);
   }
   return 0;
 }

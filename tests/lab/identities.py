@@ -7,9 +7,11 @@ USERS = {
     "admin": ("token-admin", "system:masters"),
     "worker": ("system:serviceaccount:kube-system:calico-cni-plugin", "system:serviceaccounts"),
     "node-reader": ("node-reader", "lab"),
+    "peer-writer": ("peer-writer", "lab"),
     "nobody": ("nobody", "lab"),
 }
 
+_CALICO_GROUPS = ["crd.projectcalico.org", "projectcalico.org"]
 _GET_NODES = {"apiGroups": [""], "resources": ["nodes"], "verbs": ["get"]}
 RULES = {
     # A Kubespray worker may update a Node's status but not patch it, and may not list Nodes.
@@ -17,12 +19,16 @@ RULES = {
         _GET_NODES,
         {"apiGroups": [""], "resources": ["nodes/status"], "verbs": ["update"]},
         {
-            "apiGroups": ["crd.projectcalico.org", "projectcalico.org"],
+            "apiGroups": _CALICO_GROUPS,
             "resources": ["clusterinformations", "ippools", "ipreservations", "ipamblocks"],
             "verbs": ["get", "list", "create", "update", "delete"],
         },
     ],
     "node-reader": [_GET_NODES],
+    "peer-writer": [
+        _GET_NODES,
+        {"apiGroups": _CALICO_GROUPS, "resources": ["bgppeers"], "verbs": ["get", "create", "update"]},
+    ],
 }
 
 

@@ -14,7 +14,7 @@ _STORAGE_PREFIXES = ("/registry/minions/", "/registry/crd.projectcalico.org/", "
 
 
 class KubeStore(Store):
-    """`kubeconfigs` and `tokens` are by identity: admin, worker, node-reader and nobody."""
+    """`kubeconfigs` and `tokens` are by identity: admin, worker, node-reader, peer-writer and nobody."""
 
     type = "kubernetes"
     server: ApiServer  # only in the process that started it

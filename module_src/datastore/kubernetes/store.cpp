@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/limits.hpp"
 #include "datastore/kubernetes/protobuf.hpp"
 #include "net/retry.hpp"
@@ -33,6 +35,13 @@ std::string path_segment(const std::string& name) {
     throw Error(ErrorKind::invalid_argument, fmt::format("{} is not a valid name.", quote(name)));
   }
   return url_encode(name);
+}
+
+/// The API server stores each of <, > and & as an escape of six bytes.
+size_t stored_bytes(const Json& raw) {
+  const std::string text = to_text(raw);
+  const auto escaped = std::ranges::count_if(text, [](char each) { return each == '<' || each == '>' || each == '&'; });
+  return text.size() + 5 * static_cast<size_t>(escaped);
 }
 
 Error no_crd_error(const Kind& kind, const Url& server) {
@@ -253,8 +262,8 @@ std::optional<Error> KubernetesStore::size_refusal(const Ref& ref, const std::op
                              annotation_bytes));
   }
   // An object that is already over the limit shows that it was raised.
-  const size_t bytes = to_text(raw).size();
-  if (bytes <= object_limit || (current && to_text(current->raw).size() > object_limit + limits::kibibyte)) {
+  const size_t bytes = stored_bytes(raw);
+  if (bytes <= object_limit || (current && stored_bytes(current->raw) > object_limit + limits::kibibyte)) {
     return std::nullopt;
   }
   return Error(

@@ -1,10 +1,15 @@
 """Large batches on real servers. Their order and dependencies are in the unit tests."""
 
+import base64
+import json
+import re
 import time
 
 import pytest
 
 from lab import faults, resource, run_module
+from lab.front import relay
+from lab.modules import start_module
 
 
 def peers(count, **spec):
@@ -42,6 +47,14 @@ def test_many_objects_are_read_by_list_and_written_once_each(front):
 
     assert actions(apply(batch, state="absent").ok(changed=True)) == ["deleted"] * 121
     assert stored_peers(front.store) == []
+
+
+def test_an_identity_that_may_not_list_reads_each_object(kube):
+    kube.put(peers(1)[0])
+    result = run_module("calico_resource", definition=peers(100), ordered=False, **kube.connection_as("peer-writer"))
+    assert actions(result.ok(changed=True)) == ["unchanged"] + ["created"] * 99
+    assert 403 in [entry["status"] for entry in result["trace"] if "/bgppeers?limit=" in entry["url"]]
+    assert len(stored_peers(kube)) == 100
 
 
 def test_a_node_among_many_is_written_like_one_alone(store):
@@ -84,11 +97,79 @@ def test_every_overlapping_write_in_doubt_is_reported(front):
     assert set(stored_peers(front.store)) <= reported
 
 
-def test_a_timeout_that_is_too_short_says_how_far_the_batch_got(front):
-    front.inject(faults.preceded_by(lambda: time.sleep(0.02)))
-    result = run_module("calico_resource", definition=peers(200), timeout=3, **front.connection)
+def written_peer(exchange):
+    target = exchange.path.encode() + exchange.body
+    if exchange.server.store.type == "etcdv3":
+        target = base64.b64decode(json.loads(exchange.body)["compare"][0]["key"])
+    return re.search(rb"peer-\d+", target)[0].decode()
+
+
+def test_overlapping_writes_under_faults_are_each_made_once_and_lose_no_update(store, front_for):
+    front, batch = front_for(store), peers(120)
+    names = [peer["metadata"]["name"] for peer in batch]
+    mishaps = ["reply lost", "rival", "500 after it", "request lost", "429", "none"]
+    pending, applied = {}, []
+
+    def rival(name, label):
+        if store.get("BGPPeer", name):
+            store.edit_raw("BGPPeer", name, lambda raw: raw["metadata"].setdefault("labels", {}).update({label: "yes"}))
+        else:
+            store.put(resource("BGPPeer", name, {"peerIP": "192.0.2.9", "asNumber": 9}, labels={label: "yes"}))
+
+    def misbehave(exchange):
+        name = written_peer(exchange)
+        mishap, label = pending.pop(name, ("none", ""))
+        if mishap in ("request lost", "429"):
+            return faults.status(429)(exchange) if mishap == "429" else exchange.reset()
+        if mishap == "rival":
+            rival(name, label)
+        reply = exchange.forward()
+        if reply.status < 300 and (store.type == "kubernetes" or b"succeeded" in reply.body):
+            applied.append(name)
+        if mishap == "500 after it":
+            return faults.status(500)(exchange)
+        return exchange.reset() if mishap == "reply lost" else exchange.answer(reply)
+
+    def apply(label, definition, **options):
+        pending.update({name: (mishaps[number % len(mishaps)], label) for number, name in enumerate(names)})
+        applied.clear()
+        result = run_module("calico_resource", definition=definition, ordered=False, **options, **front.connection)
+        result.ok(changed=True)
+        assert (pending, sorted(applied)) == ({}, sorted(names))
+        return actions(result)
+
+    front.inject(misbehave, faults.writes)
+    contested = names[1 :: len(mishaps)]
+    assert apply("first", batch) == ["updated" if name in contested else "created" for name in names]
+    assert apply("second", peers(120, asNumber=1)) == ["updated"] * 120
+    for name in names:
+        stored = store.get("BGPPeer", name)
+        assert stored["spec"] == {"peerIP": "192.0.2.1", "asNumber": 1}
+        assert list(stored["metadata"].get("labels", {})) == (["first", "second"] if name in contested else [])
+    assert apply("third", batch, state="absent") == ["deleted"] * 120
+    assert stored_peers(store) == []
+
+
+def test_a_signal_reports_each_write_under_way_and_blames_no_server(etcd, front_for):
+    front = front_for(etcd)
+    front.inject(relay, faults.writes, times=20)
+    front.inject(faults.applied_then(faults.stall), faults.writes)
+    run = start_module("calico_resource", definition=peers(90), ordered=False, **front.connection)
+    while len(stored_peers(etcd)) < 36 and run.process.poll() is None:
+        time.sleep(0.01)
+    run.process.terminate()
+    result = run.result().failure("timeout", "SIGTERM", changed=True)
+    assert sorted(actions(result)) == ["created"] * 20 + ["unknown"] * 16 + ["untried"] * 54
+    assert "hung" not in result["msg"]
+
+
+@pytest.mark.parametrize(("ordered", "delay"), [(True, 0.02), (False, 0.3)])
+def test_a_timeout_that_is_too_short_says_how_far_the_batch_got(front, ordered, delay):
+    front.inject(faults.preceded_by(lambda: time.sleep(delay)), faults.writes)
+    result = run_module("calico_resource", definition=peers(200), ordered=ordered, timeout=3, **front.connection)
     created = actions(result).count("created")
-    result.failure("timeout", f"`timeout` ran out after {created} of 200 objects", "ordered: false", changed=True)
+    result.failure("timeout", f"`timeout` ran out after {created} of 200 objects", changed=True)
+    assert ("ordered: false" in result["msg"]) == ordered
     assert "hung" not in result["msg"]
     assert created <= len(stored_peers(front.store)) <= len(result["outcomes"])
 
@@ -100,3 +181,32 @@ def test_an_object_too_large_for_the_datastore_is_refused_before_any_write(store
     result = store.run("calico_resource", definition=batch, check_mode=check_mode)
     result.failure("rejected", "IPReservation huge", "Nothing was written")
     assert store.names("BGPPeer") == []
+
+
+def assert_the_largest_that_passes_is_stored(store, filler, bytes_each):
+    """Shrinks an object from 1.5 MiB until it is taken. No size may pass the check and then fail to be written."""
+    lengths = iter(range(1536 * 1024 // bytes_each, 1532 * 1024 // bytes_each, -256 // bytes_each))
+    for last, action in (("a", "created"), ("b", "updated")):
+        for length in lengths:
+            spec = {"logFilePath": filler * length + last}
+            result = store.run("calico_resource", definition=resource("FelixConfiguration", "large", spec))
+            if not result.get("failed"):
+                break
+            result.failure("rejected", "Nothing was written")
+        assert actions(result.ok()) == [action]
+        assert store.get("FelixConfiguration", "large")["spec"]["logFilePath"] == spec["logFilePath"]
+
+
+def test_the_largest_object_that_passes_the_check_is_stored(store):
+    assert_the_largest_that_passes_is_stored(store, "x", 1)
+
+
+def test_an_ampersand_counts_as_the_six_bytes_that_kubernetes_stores(kube):
+    assert_the_largest_that_passes_is_stored(kube, "&", 6)
+
+
+def test_a_reservation_just_below_the_limit_is_stored(store):
+    """Kubernetes would repeat each address in managedFields, and leaves that out when it doesn't fit."""
+    addresses = [f"2001:db8:aaaa:bbbb:cccc:dddd:1:{0x1000 + n:x}/128" for n in range(37_000)]
+    store.run("calico_resource", definition=resource("IPReservation", "large", {"reservedCIDRs": addresses})).ok()
+    assert store.get("IPReservation", "large")["spec"]["reservedCIDRs"] == addresses

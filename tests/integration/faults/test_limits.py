@@ -119,6 +119,15 @@ def test_endless_replies_from_every_endpoint_at_once(etcd, front_for):
     run_module("calico_wait_for_datastore", prefix=CAP, **connection).failure("protocol", "limit")
 
 
+def test_endless_replies_to_overlapping_reads_stay_below_the_cap_without_being_held_to_it(kube, front_for, tmp_path):
+    front = front_for(kube)
+    front.inject(faults.endless, faults.reads)
+    batch = [resource("BGPPeer", f"peer-{number}", operations.PEER) for number in range(90)]
+    measured = ["time", "--quiet", "--format=%M", f"--output={tmp_path / 'kibibytes'}"]
+    refused(run_module("calico_resource", definition=batch, prefix=measured, **front.connection), "protocol")
+    assert int((tmp_path / "kibibytes").read_text()) * 1024 < 256 * MIB
+
+
 def test_what_users_bring_is_well_inside_the_limits(store):
     store.add_node("node-4999")
     selector = "kubernetes.io/hostname in {" + ", ".join(f"'node-{number}'" for number in range(5000)) + "}"
