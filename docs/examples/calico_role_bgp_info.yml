@@ -8,6 +8,4 @@
 
 - name: Look at this host
   tortie.calico.calico_role_bgp_info:
-    briefing: "{{ survey.briefing }}"
-    expectation: "{{ survey.expectation }}"
-    host: "{{ inventory_hostname }}"
+    briefed_by: survey

@@ -1,1 +1,1 @@
-tortie.py
+tortie_role.py

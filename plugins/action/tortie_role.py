@@ -6,6 +6,7 @@ import gc
 import importlib.util
 import json
 import sys
+import time
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,10 @@ class ActionModule(tortie.ActionModule):  # type: ignore[name-defined]
     def _arguments(self, task_vars: dict[str, Any]) -> dict[str, Any]:
         gc.freeze()  # Gathering sets off the collector, which would walk and so copy all the memory of this fork.
         arguments = dict(self._task.args)
+        if name := arguments.pop("briefed_by", None):
+            # As arguments of the task, the controller would keep a copy of these for every host.
+            carried = {key: task_vars[name][key] for key in ("briefing", "expectation")}
+            return arguments | carried | {"host": task_vars["inventory_hostname"], "now": time.time()}
         gatherer = gather.Gatherer(self._task, self._templar, task_vars)
         whole = tortie.boolean(arguments.get("whole_inventory", False))
         members = gatherer.every_member(tortie.run_scratch, tortie.to_json) if whole else None

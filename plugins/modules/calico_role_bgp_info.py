@@ -18,16 +18,18 @@ attributes:
     description: Shows each object before and after its change.
     support: none
 options:
+  briefed_by:
+    description: The variable that holds a result of calico_role_survey. With it, the action plugin fills
+      in the other options.
+    type: str
   briefing:
     description: From calico_role_survey.
-    required: true
     type: str
   expectation:
     description: From calico_role_survey. Empty counts as unset.
     type: str
   host:
     description: This host's name in the inventory.
-    required: true
     type: str
   now:
     default: 0
@@ -49,9 +51,7 @@ EXAMPLES = r"""
 
 - name: Look at this host
   tortie.calico.calico_role_bgp_info:
-    briefing: "{{ survey.briefing }}"
-    expectation: "{{ survey.expectation }}"
-    host: "{{ inventory_hostname }}"
+    briefed_by: survey
 """
 
 RETURN = r"""

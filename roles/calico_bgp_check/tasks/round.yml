@@ -13,14 +13,11 @@
 
 - name: Wait for BIRD's sessions
   calico_role_bgp_info:
-    briefing: "{{ _calico_answer.briefing }}"
-    expectation: "{{ _calico_answer.expectation }}"
-    host: "{{ inventory_hostname }}"
-    now: "{{ now().timestamp() }}"
+    briefed_by: _calico_answer
   when: inventory_hostname not in _calico_answer.left_out | default([inventory_hostname])
   register: calico_bgp_check_result
 
 # A condition on the role that is false for the first host skips the reading for all. The others then start over.
 - name: Wait longer
   ansible.builtin.include_tasks: again.yml
-  when: calico_bgp_check_result.again if 'again' in calico_bgp_check_result else 'outcome' not in _calico_answer
+  when: calico_bgp_check_result.again | default('outcome' not in _calico_answer)

@@ -14,9 +14,7 @@
 # A failure with an error_kind is an ordinary entry of the report. Any other means that the module could not run.
 - name: Ask each host for BIRD's sessions
   calico_role_bgp_info:
-    briefing: "{{ _calico_answer.briefing }}"
-    expectation: "{{ _calico_answer.expectation }}"
-    host: "{{ inventory_hostname }}"
+    briefed_by: _calico_answer
   when: inventory_hostname not in _calico_answer.left_out
   ignore_unreachable: true
   ignore_errors: true
