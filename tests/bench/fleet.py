@@ -46,6 +46,7 @@ class Fleet:
             "ANSIBLE_LIBRARY": str(LIBRARY),
             "ANSIBLE_ROLES_PATH": str(ROOT / "roles"),
             "ANSIBLE_REMOTE_TEMP": str(self._folder / "remote"),
+            "ANSIBLE_PIPELINING": "1",
         }
         command = [find_tool("ansible-playbook"), f"--inventory={self._inventory}", str(playbook)]
         cost, output = self._setting.measure(command, env)

@@ -6,4 +6,4 @@
 
 - name: Handle a removal, a legacy service, or credentials that are missing or in doubt
   ansible.builtin.include_tasks: unusual.yml
-  when: not _calico_route_reflector.done | default(true)
+  when: not _calico_route_reflector.get('done', true)
