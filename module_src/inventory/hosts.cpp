@@ -65,6 +65,10 @@ InventoryHost cluster_host(const Inventory& inventory, const std::string& name,
   if (Value peers = read("peers"); !peers.json.empty() && peers.json != "" && peers.json != false) {
     host.peers = std::move(peers.json);
   }
+  const auto unknown = [&](std::string_view key) { return inventory.is_yet_unknown(key, name); };
+  host.routers_unknown = unknown("with_routers") || (host.peer_with_router && unknown("peers"));
+  host.ids_unknown = host.reflector && (unknown("rr_id") || unknown("group_id"));
+  host.uncertain = host.uncertain || host.routers_unknown;
   return host;
 }
 

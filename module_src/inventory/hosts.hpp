@@ -18,6 +18,9 @@ struct InventoryHost {
   bool selected = false;
   /// Whether variables that we can't see from this play may give it more peers.
   bool uncertain = false;
+  /// Whether its routers, or a reflector's IDs, will only be known in its own turn.
+  bool routers_unknown = false;
+  bool ids_unknown = false;
   std::string cluster_id;
   std::string rr_id;
   std::string group_id;

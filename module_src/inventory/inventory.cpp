@@ -99,6 +99,9 @@ Value Inventory::find(const Setting& setting, const Strings& variables, const St
           found.is_set = true;
           return found;
         }
+        if (!dig(entry, {"shared", variable}).is_null() && member_of(dig(entry, {"borrowed"}), variable) != nullptr) {
+          break;  // The inventory gives the host this one too, so the later names don't count.
+        }
         const Json& failure = dig(entry, {"unreadable", variable});
         if (failure.is_null() || is_place) {
           continue;
@@ -171,6 +174,16 @@ std::string Inventory::node_of(const std::string& host, std::string_view key) co
 bool Inventory::comes_from_play(std::string_view key) const {
   const Json& from_play = dig(document_, {"from_play"});
   return std::find(from_play.begin(), from_play.end(), value(key).variable) != from_play.end();
+}
+
+bool Inventory::is_yet_unknown(std::string_view key, const std::string& host) const {
+  const auto only_set_here = [&](const std::string& variable) {
+    return !dig(document_, {"hosts", current, "from_tasks", variable}).is_null() &&
+           dig(document_, {"hosts", host, "from_tasks", variable}).is_null();
+  };
+  return !in_batch(host) &&
+         (value(key, host).in_doubt ||
+          (is_member(current) && std::ranges::any_of(split(setting_named(key).variables, ' '), only_set_here)));
 }
 
 std::optional<std::string> Inventory::stray_variable(std::string_view key) const {

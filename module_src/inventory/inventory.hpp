@@ -28,6 +28,8 @@ class Inventory {
   [[nodiscard]] std::string node_of(const std::string& host, std::string_view key = "node_name") const;
   /// Whether the play, and not the inventory, gives `current` this setting. Other plays may then give others theirs.
   [[nodiscard]] bool comes_from_play(std::string_view key) const;
+  /// Whether a host outside the batch may get another value in its own turn, from a fact or from a task.
+  [[nodiscard]] bool is_yet_unknown(std::string_view key, const std::string& host) const;
   /// The variables of a cluster's setting that `current` has although the first control plane host has none.
   [[nodiscard]] std::optional<std::string> stray_variable(std::string_view key) const;
   /// Throws `internal` unless every member's own settings were gathered.

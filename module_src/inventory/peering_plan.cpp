@@ -92,6 +92,11 @@ bool is_first_group_label(const Wanted& wanted, const Json& stored) {
   return labelled(wanted.definition) && !labelled(stored);
 }
 
+PeeringState with_mesh(PeeringState state, bool mesh) {
+  state.mesh = mesh;
+  return state;
+}
+
 void warn_of_lost_routes(const topology::Findings& findings, bool reflectors, Journal& journal) {
   const std::string_view advice =
       reflectors ? " If this run covers only some hosts or steps, run the rest now. On a live cluster, "
@@ -230,9 +235,11 @@ Strings PeeringGoal::obsolete_peers(const PeeringState& state) const {
       certain_nodes.insert({host.node, host.first_control_plane ? "" : host.node});
     }
   }
+  const bool groups_known = std::ranges::none_of(hosts_, &InventoryHost::ids_unknown);
   Strings obsolete;
   for (const auto& [name, peer] : state.peers) {
-    const bool certain = all_certain || certain_nodes.contains(text_at(peer, {"spec", "node"}));
+    const bool certain = (all_certain || certain_nodes.contains(text_at(peer, {"spec", "node"}))) &&
+                         (groups_known || !name.ends_with("-to-node"));
     if (certain && is_ours(peer) && !asked_for.contains(name)) {
       obsolete.push_back(name);
     }
@@ -249,15 +256,24 @@ Strings PeeringGoal::missing_replacement(const PeeringState& state) const {
                                 : Strings();
   }
   // The routers' peers may be another writer's, but they must do all that the mesh does.
-  PeeringState meshed = state;
-  meshed.mesh = true;
-  PeeringState unmeshed = state;
-  unmeshed.mesh = false;
+  PeeringState unmeshed = with_mesh(state, false);
   for (const std::string& name : settings_.prune ? obsolete_peers(state) : Strings()) {
     unmeshed.peers.erase(name);
   }
-  const bool replaced = !unmeshed.peers.empty() && newly_lost_routes(meshed, unmeshed).empty();
+  const bool replaced = !unmeshed.peers.empty() && newly_lost_routes(with_mesh(state, true), unmeshed).empty();
   return replaced ? Strings() : Strings{"there is no BGPPeer to take its place"};
+}
+
+Strings PeeringGoal::unknown_routers(const PeeringState& state) const {
+  Strings unknown;
+  for (const InventoryHost& host : hosts_) {
+    if (host.routers_unknown && state.nodes.contains(host.node)) {
+      unknown.push_back(fmt::format("the peers of host {} are not known while it is left out", host.name));
+    }
+  }
+  const bool harmless =
+      unknown.empty() || settings_.mesh || !state.mesh || newly_lost_routes(state, with_mesh(state, false)).empty();
+  return harmless ? Strings() : unknown;
 }
 
 void PeeringGoal::warn_of_former_reflectors(const PeeringState& state, Journal& journal) const {
@@ -284,6 +300,7 @@ PeeringPlan PeeringGoal::plan(const PeeringState& stored, PeeringSteps steps, Jo
   Strings blockers = missing_peerings(state);
   Strings unready = unready_reflectors(state);
   std::ranges::move(missing_replacement(state), std::back_inserter(unready));
+  std::ranges::move(unknown_routers(state), std::back_inserter(unready));
   plan.pending = blockers;
   std::ranges::copy(unready, std::back_inserter(plan.pending));
 

@@ -60,6 +60,8 @@ class PeeringGoal {
   [[nodiscard]] Strings obsolete_peers(const PeeringState& state) const;
   /// Why nothing would carry the routes without the mesh, when the inventory asks for no BGPPeer.
   [[nodiscard]] Strings missing_replacement(const PeeringState& state) const;
+  /// The hosts whose routers are not known yet, if routes would go with the mesh.
+  [[nodiscard]] Strings unknown_routers(const PeeringState& state) const;
   void warn_of_former_reflectors(const PeeringState& state, Journal& journal) const;
 
   PeeringSettings settings_;

@@ -75,8 +75,13 @@ PeeringSteps peering_steps(const Strings& words, const Inventory* inventory, Jou
   const auto asked = [&](std::string_view step) { return std::ranges::count(words, step) > 0; };
   PeeringSteps steps = {.peerings = asked("peerings"), .mesh = asked("mesh"), .prune = asked("prune")};
   const auto in_doubt = [&](const char* key) { return inventory->value(key).in_doubt; };
+  const auto rests_on_routers = [&] {
+    return inventory->value("with_routers", inventory->first).in_doubt && !inventory->value("mesh").choice() &&
+           !peering_settings(*inventory).reflectors;
+  };
   if (inventory != nullptr && (steps.mesh || steps.prune) &&
-      std::ranges::any_of(std::array{"with_reflectors", "catch_all", "mesh", "plain_mesh"}, in_doubt)) {
+      (std::ranges::any_of(std::array{"with_reflectors", "catch_all", "mesh", "plain_mesh"}, in_doubt) ||
+       rests_on_routers())) {
     journal.warn("The mesh stays as it is and nothing is pruned, since a variable for them can't be evaluated.");
     steps.mesh = steps.prune = false;
   }

@@ -46,7 +46,13 @@ Json reflector_labels(const Inventory& inventory) {
 }  // namespace
 
 WantedReflector wanted_reflector(const Inventory& inventory) {
-  WantedReflector wanted{.present = inventory.value("reflector_state").one_of({"present", "absent"}) == "present",
+  const Value state = inventory.value("reflector_state");
+  if (state.in_doubt) {
+    throw Error(ErrorKind::invalid_argument,
+                fmt::format("{} can't be evaluated for host {}. Print it with the debug module to see why.",
+                            state.variable, quote(inventory.current)));
+  }
+  WantedReflector wanted{.present = state.one_of({"present", "absent"}) == "present",
                          .node = inventory.node_of(inventory.current, "reflector_node_name")};
   Json labels = reflector_labels(inventory);
   if (!wanted.present) {

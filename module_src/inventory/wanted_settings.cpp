@@ -134,7 +134,14 @@ Json wanted_settings(const Inventory& inventory, Datastore* store, Journal& jour
   Strings pod_subnets;
   draft_felix(begin(kinds::felix_configuration, "default"));
   for (const std::string& suffix : family_suffixes(cluster)) {
-    draft_pool(begin(kinds::ip_pool, cluster.read("pool_name").text() + (suffix.empty() ? "" : "-ipv6")), suffix);
+    const Value base = cluster.read("pool_name");
+    const std::string name = base.text() + (suffix.empty() ? "" : "-ipv6");
+    const bool guessed = base.in_doubt || cluster.read(suffix.empty() ? "ipv4_stack" : "ipv6_stack").in_doubt;
+    if (guessed && store != nullptr && !store->list_all(kinds::ip_pool).empty()) {
+      journal.warn(fmt::format("IPPool {} is not written, since a variable for it can't be evaluated.", name));
+      continue;
+    }
+    draft_pool(begin(kinds::ip_pool, name), suffix);
     if (std::string subnet = cluster.read("pods_subnet" + suffix).text(); !subnet.empty()) {
       pod_subnets.push_back(std::move(subnet));
     }

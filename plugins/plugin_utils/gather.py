@@ -91,6 +91,10 @@ class Gatherer:
     def from_play(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if self.seen_here.get(name, ABSENT) != self.stated_here.get(name, ABSENT)]
 
+    def set_by_tasks(self, host: str) -> set[str]:
+        """The names that set_fact and include_vars have given the host. No public way tells them from the others."""
+        return {*self.manager._nonpersistent_fact_cache.get(host, ()), *self.manager._vars_cache.get(host, ())}
+
     def hosts_in(self, part: str) -> list[str]:
         return list(dict.fromkeys(host for group in TABLE["groups"][part] for host in self.groups.get(group, [])))
 
@@ -103,11 +107,14 @@ class Gatherer:
             return ABSENT
         return ABSENT if value == omit else without(omit, value)
 
-    def view(self, host: str, names: Iterable[str]) -> tuple[Json, set[str]]:
-        """The host's variables, and those of `names` that it has only from a play that it is not in."""
+    def view(self, host: str, names: Iterable[str]) -> tuple[Json, dict[str, bool]]:
+        """The host's variables, and those of `names` that a play which it is not in decides.
+
+        Such a name maps to whether the inventory has it too.
+        """
         seen = self.seen_here if host == self.current else self.seen_by(host)
         if host in self.playing:
-            return seen, set()
+            return seen, {}
         stated = self.stated_for(host)
         # The play overrides a value that the whole inventory shares, unless each host has its own by nature.
         own = {
@@ -115,12 +122,14 @@ class Gatherer:
             for name in names
             if name in stated and (name in VARIABLES["host"] or stated[name] != self.stated_here.get(name, ABSENT))
         }
-        return seen | own, set(names) - own.keys()
+        return seen | own, {name: name in stated for name in names if name not in own}
 
     def entry(self, host: str, scopes: Iterable[str]) -> Json:
         names = [name for scope in scopes for name in VARIABLES[scope]]
         variables, borrowed = self.view(host, names)
-        entry: Json = {}
+        from_tasks = self.set_by_tasks(host).intersection(names)
+        marks = {"shared": list(filter(borrowed.get, borrowed)), "from_tasks": sorted(from_tasks)}
+        entry: Json = {mark: dict.fromkeys(marked, True) for mark, marked in marks.items() if marked}
         for name in filter(variables.__contains__, names):
             try:
                 layer, value = "borrowed" if name in borrowed else "values", self.evaluate(variables, name)
@@ -147,7 +156,7 @@ class Gatherer:
             return {host: self.entry(host, ["host"]) for host in members}
         role = self.task._role
         given = self.task.get_vars() | self.task.get_include_params() | (role.get_role_params() if role else {})
-        public = {name: value for name, value in given.items() if not name.startswith("_")}
+        public = {name: value for name, value in given.items() if not name.startswith(("_calico_", "_tortie_"))}
         identity = repr((self.task.get_play()._uuid, public, self.from_play(VARIABLES["host"])))
         file = scratch(f"hosts-{hashlib.sha256(identity.encode()).hexdigest()}")
         known = json.loads(file.read_text()) if file.exists() else {}

@@ -1,5 +1,7 @@
 """The roles see what Kubespray would see, whichever hosts the play has."""
 
+import json
+
 import pytest
 
 from lab import faults, planted, resource, run_playbook
@@ -124,3 +126,33 @@ def test_a_role_s_deadline_can_be_set(etcd, sample, front_for):
         [failure] = play(inventory, roles=[role], vars={f"{role}_timeout": 1}).find(status="failed")
         assert failure.result["error_kind"] == "timeout"
         assert failure.result["elapsed"] < 30
+
+
+def test_an_extra_variable_outranks_the_inventory_from_localhost(etcd, sample):
+    play(sample(), "localhost", "-e", "calico_config_as_number=65100", roles=["calico_config"]).ok(changed=True)
+    assert etcd.get("BGPConfiguration", "default")["spec"]["asNumber"] == 65100
+
+
+@pytest.mark.parametrize("release", [OLDEST, NEWEST])
+@pytest.mark.parametrize("action", ["set_fact", "include_vars"])
+def test_peers_that_a_task_sets_are_not_pruned_before_their_host_s_turn(etcd, sample, tmp_path, action, release):
+    peers = {"peers": [{"router_id": "198.51.100.1", "as": 65001}]}
+    (tmp_path / "peers.json").write_text(json.dumps(peers))
+    task = {action: peers if action == "set_fact" else str(tmp_path / "peers.json")}
+    inventory = sample(peers=[], calico_peering_prune=True)
+    keywords = {"roles": ["calico_peering"], "pre_tasks": [task], "program": ansible_program(release)}
+    play(inventory, **keywords).ok(changed=True)
+    before = etcd.versions()
+    play(inventory, "w1", **keywords).ok(changed=False)
+    assert etcd.versions() == before
+
+
+def test_each_turn_of_a_loop_walks_the_inventory_with_its_own_variables(etcd, sample):
+    task = {
+        "include_role": {"name": "calico_peering"},
+        "vars": {"calico_peering_local_as": "{{ _number }}", "calico_peering_hosts": ["w2"]},
+        "loop": [65010, 65011],
+        "loop_control": {"loop_var": "_number"},
+    }
+    play(sample(), "w1", roles=[], tasks=[task]).ok(changed=True)
+    assert etcd.get("Node", "w2")["spec"]["bgp"]["asNumber"] == 65011

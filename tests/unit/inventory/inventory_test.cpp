@@ -145,3 +145,20 @@ TEST_CASE("whatever a document holds, reading it gives a result or an invalid_ar
   CHECK(read > 200);
   CHECK(refused > 50);
 }
+
+TEST_CASE("a role's variable that the whole inventory has outranks a host's own of Kubespray's name") {
+  TestInventory given;
+  given.set("cp1", "{global_as_num: 65009}").limit("localhost");
+  given.document["hosts"]["cp1"]["borrowed"]["calico_config_as_number"] = 65100;
+  CHECK(given.read().value("as_number").json == 65009);
+  given.document["hosts"]["cp1"]["shared"]["calico_config_as_number"] = true;
+  CHECK(given.read().value("as_number").json == 65100);
+}
+
+TEST_CASE("a reflector whose state can't be evaluated is not promoted") {
+  TestInventory given;
+  given.set("{cluster_id: 1.0.0.1}");
+  given.document["hosts"]["cp1"]["unreadable"]["calico_route_reflector_state"]["undefined"] = "x";
+  CHECK_THROWS_WITH(wanted_reflector(given.read()),
+                    doctest::Contains("calico_route_reflector_state can't be evaluated"));
+}

@@ -267,3 +267,36 @@ TEST_CASE_FIXTURE(Peering, "a reflector's Node and ID are those that the reflect
   add("calico_rr", "rr1", "{calico_route_reflector_node_name: rr1.example.org, calico_route_reflector_id: x}");
   CHECK(plan().pending == Strings{"reflector rr1.example.org is not configured"});
 }
+
+TEST_CASE_FIXTURE(Peering, "the mesh stays on for a host whose peers are not known until its own turn") {
+  store.put(from_yaml("{kind: IPPool, metadata: {name: p}, spec: {cidr: 10.0.0.0/16}}"));
+  set("{peer_with_router: true}").set("cp1", one_router).limit("cp1");
+  REQUIRE(names_in(plan().definitions) == Strings{"cp1-192.0.2.1", "default"});
+  SUBCASE("they name a fact") { document["hosts"]["w1"]["unreadable"]["peers"]["undefined"] = "x"; }
+  SUBCASE("a task sets them") { document["hosts"]["cp1"]["from_tasks"]["peers"] = true; }
+  CHECK(names_in(plan().definitions) == Strings{"cp1-192.0.2.1"});
+  CHECK(warned("the peers of host w1 are not known") == 1);
+
+  store_peer("name: w1-192.0.2.1, " + annotated, "{node: w1, peerIP: 192.0.2.1, asNumber: 65001}");
+  set("{calico_peering_prune: true}");
+  CHECK(names_in(plan().definitions) == Strings{"cp1-192.0.2.1", "default"});
+  CHECK(plan().removals.empty());
+}
+
+TEST_CASE_FIXTURE(Peering, "the mesh does not come back on because peer_with_router can't be evaluated") {
+  turn_mesh_off();
+  document["hosts"]["cp1"]["unreadable"]["peer_with_router"]["undefined"] = "x";
+  CHECK(plan().definitions.empty());
+}
+
+TEST_CASE_FIXTURE(Peering, "a group's peer is not pruned while its reflector's IDs are not known") {
+  add_reflector("rr1", "{cluster_id: 1.0.0.1, calico_group_id: a}");
+  store_peer("name: x-to-node, " + annotated, "{nodeSelector: all(), peerSelector: all()}");
+  limit("cp1");
+  REQUIRE(plan().obsolete == Strings{"x-to-node"});
+  SUBCASE("one names a fact") { document["hosts"]["rr1"]["unreadable"]["calico_rr_id"]["undefined"] = "x"; }
+  SUBCASE("a task sets one") {
+    set("cp1", "{calico_rr_id: x}").document["hosts"]["cp1"]["from_tasks"]["calico_rr_id"] = true;
+  }
+  CHECK(plan().obsolete.empty());
+}

@@ -77,3 +77,15 @@ TEST_CASE_FIXTURE(Configuring, "a new pool must lie inside the pod subnet") {
   set("{calico_pool_cidr: 10.1.0.0/16}");
   CHECK_THROWS_WITH(specs(), doctest::Contains("10.1.0.0/16 is not inside the pod subnet 10.233.64.0/18"));
 }
+
+TEST_CASE_FIXTURE(Configuring, "a cluster that has a pool gets no other from a variable that can't be evaluated") {
+  for (const char* variable : {"calico_pool_name", "ipv4_stack"}) {
+    document["hosts"]["cp1"]["unreadable"] = {{variable, {{"undefined", "x"}}}};
+    CHECK(specs().contains("IPPool default-pool"));
+  }
+  store.put(from_yaml("{kind: IPPool, metadata: {name: mine}, spec: {cidr: 10.0.0.0/16}}"));
+  for (const char* variable : {"calico_pool_name", "ipv4_stack"}) {
+    document["hosts"]["cp1"]["unreadable"] = {{variable, {{"undefined", "x"}}}};
+    CHECK_FALSE(specs().contains("IPPool default-pool"));
+  }
+}
