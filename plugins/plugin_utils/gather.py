@@ -73,7 +73,7 @@ class Gatherer:
         """What the play gives one role, such as calico_config, also counts for those that check its work."""
         own = self.task_vars.get("role_name")
         found: Json = {}
-        for role in self.task.get_play().get_roles():
+        for role in self.task.play.get_roles():
             name = role.get_name(include_role_fqcn=False)
             if name != own and name.startswith("calico_"):
                 given = role.get_vars()
@@ -81,7 +81,7 @@ class Gatherer:
         return {key: value for key, value in found.items() if key not in self.manager.extra_vars}
 
     def seen_by(self, name: str) -> Json:
-        seen = self.manager.get_vars(play=self.task.get_play(), host=self.inventory.get_host(name), task=self.task)
+        seen = self.manager.get_vars(play=self.task.play, host=self.inventory.get_host(name), task=self.task)
         return {**seen, **self.shared}
 
     def stated_for(self, name: str) -> Json:
@@ -157,7 +157,7 @@ class Gatherer:
         role = self.task._role
         given = self.task.get_vars() | self.task.get_include_params() | (role.get_role_params() if role else {})
         public = {name: value for name, value in given.items() if not name.startswith(("_calico_", "_tortie_"))}
-        identity = repr((self.task.get_play()._uuid, public, self.from_play(VARIABLES["host"])))
+        identity = repr((self.task.play._uuid, public, self.from_play(VARIABLES["host"])))
         file = scratch(f"hosts-{hashlib.sha256(identity.encode()).hexdigest()}")
         known = json.loads(file.read_text()) if file.exists() else {}
         due = [host for host in members if host in batch or host not in known]
