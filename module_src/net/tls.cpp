@@ -59,6 +59,13 @@ int on_server_chain(X509_STORE_CTX* offered, void* data) noexcept {
   return peer.verdict == X509_V_OK ? 1 : 0;
 }
 
+void on_tls_event(const SSL* connection, int event, int alert) noexcept {
+  if (event == SSL_CB_READ_ALERT && alert >> 8 == SSL3_AL_FATAL) {
+    static_cast<TlsPeer*>(SSL_CTX_get_app_data(SSL_get_SSL_CTX(connection)))->fatal_alert =
+        SSL_alert_desc_string_long(alert);
+  }
+}
+
 int on_certificate_request(SSL* /*connection*/, void* data) noexcept {
   static_cast<TlsPeer*>(data)->asked_for_certificate = true;
   return 1;
@@ -170,6 +177,8 @@ Json TlsIdentity::report() const {
 bool TlsPeer::attach(SSL_CTX* context) {
   SSL_CTX_set_cert_verify_callback(context, on_server_chain, this);
   SSL_CTX_set_cert_cb(context, on_certificate_request, this);
+  SSL_CTX_set_app_data(context, this);
+  SSL_CTX_set_info_callback(context, on_tls_event);
   return identity->present(context);
 }
 

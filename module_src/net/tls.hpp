@@ -60,6 +60,8 @@ struct TlsPeer {
   std::optional<Certificate> culprit;
   int verdict = 0;
   bool asked_for_certificate = false;
+  /// A fatal alert since the last reply. One may be read only when the next attempt closes the dead connection.
+  const char* fatal_alert = nullptr;
 };
 
 }  // namespace tortie

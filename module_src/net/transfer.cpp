@@ -207,6 +207,9 @@ Exchange Transfer::finish(CURLcode code) {
     exchange.failure = explain(code);
     return exchange;
   }
+  if (peer_ != nullptr) {
+    peer_->fatal_alert = nullptr;
+  }
   exchange.reply = {
       .status = info_of<long>(handle_.get(), CURLINFO_RESPONSE_CODE),
       .body = std::move(body_),
@@ -308,6 +311,10 @@ std::optional<Error> Transfer::explain_tls(CURLcode code) const {
   // In TLS 1.3 a server refuses a client after the handshake, so the alert comes with the first read.
   if (const size_t alert = detail.find("alert "); alert != std::string_view::npos) {
     return peer_->refused_us(where(), "TLS " + excerpt(detail.substr(alert, detail.find(',', alert) - alert)));
+  }
+  // If the server hung up before our request left, libcurl reports only that.
+  if (began_tls_ && peer_->fatal_alert != nullptr) {
+    return peer_->refused_us(where(), fmt::format("TLS alert {}", peer_->fatal_alert));
   }
   if (code == CURLE_SSL_CONNECT_ERROR && contains(detail, "SSL routines") && !contains(detail, "unexpected eof")) {
     return Error(ErrorKind::tls, fmt::format("the TLS handshake with {} failed ({}). Check the server's TLS settings.",

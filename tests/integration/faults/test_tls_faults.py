@@ -1,12 +1,14 @@
 """Certificates that are wrong: each fails at once, and the message says which certificate and why."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 
-from lab import operations, planted
+from lab import operations, planted, run_module
 from lab.pki import EXPIRED, LOOPBACK, NOT_YET_VALID, Pki, load_key
 
 DATES = {"expired": (EXPIRED, "not_valid_after_utc"), "not yet valid": (NOT_YET_VALID, "not_valid_before_utc")}
@@ -63,6 +65,24 @@ def test_a_client_certificate_outside_its_dates(attempt, pki, state):
 
 def test_a_client_certificate_from_another_ca(attempt, stranger):
     attempt(**stranger.admin.options).failure(("tls", "auth"), "client certificate", str(stranger.admin.cert))
+
+
+def test_a_refusal_is_seen_when_the_server_hangs_up_before_the_request(own_lab, stranger):
+    """In TLS 1.3 the alert then lies unread. That is the rule when the server outranks us on one processor."""
+
+    def first_attempts():
+        os.nice(19)  # For this thread alone, and what it starts.
+        return [run_module("calico_version_check", **options).failure("tls")["trace"] for _ in range(3)]
+
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(allowed)})
+    try:
+        options = own_lab.etcd().connection | stranger.admin.options
+        with ThreadPoolExecutor(1) as thread:
+            traces = thread.submit(first_attempts).result()
+    finally:
+        os.sched_setaffinity(0, allowed)
+    assert max(map(len, traces)) <= 2, traces
 
 
 def test_no_client_certificate(attempt, store):
