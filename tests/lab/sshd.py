@@ -54,9 +54,11 @@ class Sshd:
             "ansible_control_path_dir": self._public.name,
             "ansible_python_interpreter": "/usr/bin/python3",
             "ansible_remote_tmp": "~/.ansible/tmp",
+            "ansible_async_dir": "~/.ansible_async",
         }
         if not self.isolated:
             variables |= {"ansible_remote_tmp": str(self.folder / "tmp"), "tortie_cache": str(self.folder / "cache")}
+            variables["ansible_async_dir"] = str(self.folder / "async")
         return variables
 
     def shell(self, script: str) -> str:

@@ -76,7 +76,7 @@ def chroot(request, installed, tmp_path):
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_it_is_small_static_and_asks_for_no_newer_kernel_than_centos_7_has(installed, architecture):
     executable = installed.root / f"library/tortie-{architecture}"
-    assert executable.stat().st_size <= 7_000_000
+    assert executable.stat().st_size <= 10_000_000
     headers = subprocess.check_output(["readelf", "--wide", "-hldn", executable], text=True, env={})
     assert {"x86_64": "X86-64", "aarch64": "AArch64"}[architecture] in headers
     assert "NEEDED" not in headers

@@ -152,6 +152,7 @@ def test_check_mode_works_before_there_is_a_cluster(tmp_path):
 
     shown = [o["name"] for task in run.find(status="changed") for o in task.result["postponed"]]
     assert "Would create FelixConfiguration default; IPPool default-pool" in run.output
+    shown[-3:-1] = sorted(shown[-3:-1])  # The reflectors run side by side.
     assert shown == [
         *("default", "default-pool", "default"),
         *("cp1", "w1", "rr1", "rr2", "rr-a-to-node", "rr-b-to-node", "rr-mesh"),
