@@ -25,11 +25,17 @@ Json bare_definition(std::string_view kind, const std::string& name) {
   return {{"apiVersion", calico_api_version}, {"kind", kind}, {"metadata", {{"name", name}}}};
 }
 
+/// Whether each value of a merge patch is in `whole` just as it is spelt. Most are, and thousands are compared.
+bool is_part_of(const Json& patch, const Json& whole) {
+  if (!patch.is_object()) {
+    return patch == whole;
+  }
+  return std::ranges::all_of(patch.get_ref<const Json::object_t&>(),
+                             [&](const auto& member) { return is_part_of(member.second, dig(whole, {member.first})); });
+}
+
 bool already_holds(const Json& stored, const Json& definition) {
-  // Most objects are spelt alike on both sides, and thousands are compared for each batch.
-  Json merged = stored;
-  merged.merge_patch(definition);
-  if (merged == stored) {
+  if (is_part_of(definition, stored)) {
     return true;
   }
   const Kind& kind = kind_named(text_at(definition, {"kind"}));
@@ -67,20 +73,19 @@ Json marked_as_ours(Json definition) {
 }
 
 /// Drops repeats, and refuses one name for two different peers, of which only the last would survive.
-void require_distinct_peers(std::vector<Wanted>& wanted) {
-  std::map<std::string, Json> seen;
-  std::erase_if(wanted, [&](const Wanted& item) {
-    if (item.is_node()) {
-      return false;
-    }
-    const auto [earlier, first] = seen.emplace(item.name(), item.definition);
-    if (!first && earlier->second != item.definition) {
+std::vector<Wanted> distinct_peers(std::vector<Wanted> wanted) {
+  std::vector<Wanted> distinct;
+  std::map<std::string, size_t> places;
+  for (Wanted& item : wanted) {
+    if (item.is_node() || places.emplace(item.name(), distinct.size()).second) {
+      distinct.push_back(std::move(item));
+    } else if (distinct[places[item.name()]].definition != item.definition) {
       throw Error(ErrorKind::invalid_argument,
                   fmt::format("Two different peerings would both be BGPPeer {}. Give each item of peers its own name.",
                               quote(item.name())));
     }
-    return !first;
-  });
+  }
+  return distinct;
 }
 
 bool has_cluster_id(const Json& node) { return !text_at(node, {"spec", "bgp", "routeReflectorClusterID"}).empty(); }
@@ -127,11 +132,17 @@ PeeringGoal::PeeringGoal(std::vector<InventoryHost> hosts, const PeeringSettings
   }
   // Nodes first: a peering should find the label and the AS number that it relies on.
   std::ranges::stable_partition(written_, &Wanted::is_node);
-  require_distinct_peers(written_);
+  written_ = distinct_peers(std::move(written_));
+}
 
+void PeeringGoal::require_valid(const PeeringState& state) const {
   for (const auto* wanted : {&written_, &reflectors_}) {
     std::vector<Json> definitions;
-    std::ranges::transform(*wanted, std::back_inserter(definitions), &Wanted::definition);
+    for (const Wanted& item : *wanted) {
+      if (const Json* stored = stored_object(state, item); stored == nullptr || !is_part_of(item.definition, *stored)) {
+        definitions.push_back(item.definition);
+      }
+    }
     if (!definitions.empty()) {
       read_changes(definitions, State::present, UnknownFields::refuse);
     }
@@ -287,12 +298,13 @@ void PeeringGoal::warn_of_former_reflectors(const PeeringState& state, Journal& 
   }
 }
 
-PeeringPlan PeeringGoal::plan(const PeeringState& stored, PeeringSteps steps, Journal& journal) const {
-  PeeringState state = stored;
+PeeringPlan PeeringGoal::plan(PeeringState state, PeeringSteps steps, Journal& journal) const {
+  Overwritten stored(state);
   PeeringPlan plan;
   if (steps.peerings) {
     plan.definitions = peering_writes(state);
     for (const Json& definition : plan.definitions) {
+      stored.keep(state, text_at(definition, {"metadata", "name"}));
       state.assume(definition);
     }
   }
@@ -332,17 +344,18 @@ PeeringPlan PeeringGoal::plan(const PeeringState& stored, PeeringSteps steps, Jo
   } else if (pruning) {
     for (const std::string& name : plan.obsolete) {
       plan.removals.push_back(bare_definition("BGPPeer", name));
+      stored.keep(state, name);
       state.peers.erase(name);
     }
   }
-  if (state.mesh && (!stored.mesh || !plan.removals.empty())) {
+  if (state.mesh && (!stored.mesh() || !plan.removals.empty())) {
     warn_of_former_reflectors(state, journal);
   }
   // The reflectors were promoted before the mesh step, so there a stored fault counts too.
   if (steps.mesh && !plan.pending.empty()) {
     warn_of_lost_routes(lost_routes(state), !reflectors_.empty(), journal);
-  } else if (!plan.definitions.empty() || !plan.removals.empty()) {
-    warn_of_lost_routes(newly_lost_routes(stored, state), !reflectors_.empty(), journal);
+  } else if ((!plan.definitions.empty() || !plan.removals.empty()) && !lost_routes(state).empty()) {
+    warn_of_lost_routes(newly_lost_routes(stored.restored(state), state), !reflectors_.empty(), journal);
   }
   return plan;
 }

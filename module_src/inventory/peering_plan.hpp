@@ -39,7 +39,7 @@ struct PeeringPlan {
   Strings pending;
 };
 
-/// Everything that an inventory asks of BGP, checked as a whole when it is made.
+/// Everything that an inventory asks of BGP.
 class PeeringGoal {
  public:
   PeeringGoal(std::vector<InventoryHost> hosts, const PeeringSettings& settings, Journal& journal);
@@ -47,11 +47,13 @@ class PeeringGoal {
   PeeringGoal(const PeeringGoal&) = delete;
   PeeringGoal& operator=(const PeeringGoal&) = delete;
 
+  /// Throws `invalid_argument` when Calico would refuse any host's object that is not stored already.
+  void require_valid(const PeeringState& state) const;
   /// The selected hosts that the peerings rely on, and whose Node doesn't exist.
   [[nodiscard]] std::vector<const InventoryHost*> unregistered(const PeeringState& state) const;
   [[nodiscard]] Json reflector_definitions() const;
   [[nodiscard]] const PeeringSettings& settings() const { return settings_; }
-  [[nodiscard]] PeeringPlan plan(const PeeringState& stored, PeeringSteps steps, Journal& journal) const;
+  [[nodiscard]] PeeringPlan plan(PeeringState state, PeeringSteps steps, Journal& journal) const;
 
  private:
   [[nodiscard]] Json peering_writes(const PeeringState& state) const;

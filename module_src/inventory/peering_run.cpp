@@ -32,6 +32,7 @@ PeeringState state_with_nodes(const PeeringGoal& goal, const PeeringRun& run, st
   if (!offline) {
     state = run.known != nullptr ? peering_state_of(*run.known) : read_peering_state(*run.store, journal);
   }
+  goal.require_valid(state);
   auto missing = goal.unregistered(state);
   if (offline || (run.check_mode && (run.wait || state.nodes.empty()))) {
     if (!offline && !missing.empty()) {
@@ -94,8 +95,9 @@ PlannedPeerings plan_peerings(const PeeringGoal& goal, const PeeringRun& run, Jo
   for (const Json& definition : run.assumed) {
     state.assume(definition);
   }
-  PlannedPeerings planned{goal.plan(state, run.steps, journal)};
-  planned.stored_mesh = state.mesh;
+  const bool stored_mesh = state.mesh;
+  PlannedPeerings planned{goal.plan(std::move(state), run.steps, journal)};
+  planned.stored_mesh = stored_mesh;
   for (Json& definition : std::exchange(planned.definitions, Json::array())) {
     const bool lacks_node = is_node(definition) && imagined.contains(text_at(definition, {"metadata", "name"}));
     (lacks_node ? planned.postponed : planned.definitions).push_back(std::move(definition));

@@ -12,6 +12,12 @@ std::map<std::string, Json> by_name(std::vector<Json> objects) {
   std::map<std::string, Json> named;
   for (Json& object : objects) {
     std::string name = text_at(object, {"metadata", "name"});
+    // Planning never reads these, and copies what it keeps.
+    for (const char* key : {"uid", "resourceVersion", "creationTimestamp", "generation"}) {
+      if (dig(object, {"metadata"}).is_object()) {
+        object["metadata"].erase(key);
+      }
+    }
     named.emplace(std::move(name), std::move(object));
   }
   return named;
@@ -47,6 +53,25 @@ void PeeringState::assume(const Json& definition) {
   } else if (kind == &kinds::node && nodes.contains(name)) {
     nodes[name].merge_patch(definition);
   }
+}
+
+void Overwritten::keep(const PeeringState& state, const std::string& name) {
+  nodes_.try_emplace(name, state.nodes.contains(name) ? state.nodes.at(name) : Json());
+  peers_.try_emplace(name, state.peers.contains(name) ? state.peers.at(name) : Json());
+}
+
+PeeringState Overwritten::restored(PeeringState state) const {
+  state.mesh = mesh_;
+  for (const auto& [kept, objects] : {std::pair(&nodes_, &state.nodes), std::pair(&peers_, &state.peers)}) {
+    for (const auto& [name, object] : *kept) {
+      if (object.is_null()) {
+        objects->erase(name);
+      } else {
+        (*objects)[name] = object;
+      }
+    }
+  }
+  return state;
 }
 
 PeeringState read_peering_state(Datastore& store, Journal& journal) {

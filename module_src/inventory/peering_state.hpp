@@ -20,6 +20,23 @@ struct PeeringState {
 };
 
 PeeringState peering_state_of(topology::Resources resources);
+/// What a plan has overwritten in a state. Under serial, a copy of the whole for each batch would cost too much.
+class Overwritten {
+ public:
+  explicit Overwritten(const PeeringState& state) : mesh_(state.mesh) {}
+
+  /// Call it before the Node or BGPPeer of that name changes.
+  void keep(const PeeringState& state, const std::string& name);
+  [[nodiscard]] PeeringState restored(PeeringState state) const;
+  [[nodiscard]] bool mesh() const { return mesh_; }
+
+ private:
+  bool mesh_;
+  /// Null for an object that didn't exist.
+  std::map<std::string, Json> nodes_;
+  std::map<std::string, Json> peers_;
+};
+
 PeeringState read_peering_state(Datastore& store, Journal& journal);
 
 /// What is stored once a definition is merged into `stored`.

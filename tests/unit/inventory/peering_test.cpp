@@ -212,6 +212,18 @@ TEST_CASE_FIXTURE(Peering, "a write that cuts a node off gets a warning, unless 
   }
 }
 
+TEST_CASE_FIXTURE(Peering, "only routes that this plan takes away get a warning") {
+  turn_mesh_off();
+  set(one_router).set("w1", "{peers: []}").set("{calico_peering_prune: true}");
+  store_peer("name: cp1-192.0.2.1", "{node: cp1, peerIP: 192.0.2.1, asNumber: 65002}");
+  CHECK(names_in(plan().definitions) == Strings{"cp1-192.0.2.1"});
+  CHECK_MESSAGE(journal.warnings().empty(), "w1 was cut off already");
+
+  store_peer("name: w1-old, " + annotated, "{node: w1, peerIP: 192.0.2.1, asNumber: 65001}");
+  CHECK(names_in(plan().removals) == Strings{"w1-old"});
+  CHECK(warned("No BGP session can come up on w1") == 1);
+}
+
 TEST_CASE_FIXTURE(Peering, "pruning waits for what replaces a peer, and spares a host that can't be read") {
   store_peer("name: w1-old, " + annotated, "{node: w1, peerIP: 192.0.2.1, asNumber: 1}");
   set(one_router).set("{calico_peering_prune: true}");
