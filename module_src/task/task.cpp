@@ -65,19 +65,6 @@ Connection Task::resolve(Json options) const {
   return resolve_connection(checked_connection(std::move(options)), journal);
 }
 
-std::optional<Error> Task::probe(const Connection& candidate, double seconds) const {
-  // What the candidate answers says nothing about the connection in use.
-  Json in_use = journal.connection();
-  std::optional<Error> failure;
-  try {
-    open_datastore(candidate, deadline.within(seconds), journal)->probe();
-  } catch (const Error& error) {
-    failure = error;
-  }
-  journal.set_connection(std::move(in_use));
-  return failure;
-}
-
 void Task::allow(double seconds) const {
   if (!has_timeout_) {
     deadline.extend_to(std::min(seconds, longest_timeout));

@@ -37,8 +37,6 @@ class Task {
   void use_connection(Json options);
   /// What those options would connect to. Reads files, connects to nothing, and adopts nothing.
   [[nodiscard]] Connection resolve(Json options) const;
-  /// One attempt at a real read through `candidate`, within `seconds`. Nothing when it succeeds.
-  [[nodiscard]] std::optional<Error> probe(const Connection& candidate, double seconds) const;
 
   /// Lets the whole run last `seconds`, if that is longer than it may now and the user gave no `timeout`.
   void allow(double seconds) const;
