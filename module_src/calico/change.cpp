@@ -87,8 +87,7 @@ Json apply_change(const Change& change, const std::optional<Json>& current) {
     desired.erase("spec");
   }
   desired.merge_patch(change.patch);
-  desired.merge_patch(
-      {{"apiVersion", calico_api_version}, {"kind", kind.name}, {"metadata", {{"name", change.ref.name}}}});
+  desired.merge_patch(bare_definition(kind, change.ref.name));
   if (kind.namespaced) {
     desired["metadata"]["namespace"] = change.ref.in_namespace;
   }

@@ -21,10 +21,6 @@ const Json* stored_object(const PeeringState& state, const Wanted& wanted) {
   return found == objects.end() ? nullptr : &found->second;
 }
 
-Json bare_definition(std::string_view kind, const std::string& name) {
-  return {{"apiVersion", calico_api_version}, {"kind", kind}, {"metadata", {{"name", name}}}};
-}
-
 /// Whether each value of a merge patch is in `whole` just as it is spelt. Most are, and thousands are compared.
 bool is_part_of(const Json& patch, const Json& whole) {
   if (!patch.is_object()) {
@@ -190,7 +186,7 @@ Json PeeringGoal::peering_writes(const PeeringState& state) const {
   }
   for (const Wanted& item : kept_) {
     if (const Json* stored = stored_object(state, item); item.selected() && stored != nullptr && !is_ours(*stored)) {
-      writes.push_back(marked_as_ours(bare_definition("BGPPeer", item.name())));
+      writes.push_back(marked_as_ours(bare_definition(kinds::bgp_peer, item.name())));
     }
   }
   return writes;
@@ -318,7 +314,7 @@ PeeringPlan PeeringGoal::plan(PeeringState state, PeeringSteps steps, Journal& j
 
   if (steps.mesh && state.mesh != settings_.mesh) {
     if (settings_.mesh || plan.pending.empty()) {
-      Json definition = bare_definition("BGPConfiguration", "default");
+      Json definition = bare_definition(kinds::bgp_configuration, "default");
       definition["spec"]["nodeToNodeMeshEnabled"] = state.mesh = settings_.mesh;
       // Sessions are added before any is taken away.
       plan.definitions.insert(state.mesh ? plan.definitions.begin() : plan.definitions.end(), definition);
@@ -343,7 +339,7 @@ PeeringPlan PeeringGoal::plan(PeeringState state, PeeringSteps steps, Journal& j
                              first_few(plan.obsolete, ", "), first_few(blockers, "; ")));
   } else if (pruning) {
     for (const std::string& name : plan.obsolete) {
-      plan.removals.push_back(bare_definition("BGPPeer", name));
+      plan.removals.push_back(bare_definition(kinds::bgp_peer, name));
       stored.keep(state, name);
       state.peers.erase(name);
     }

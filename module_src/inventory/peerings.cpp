@@ -13,13 +13,8 @@ namespace {
 
 constexpr std::string_view reflector_label = "i-am-a-route-reflector";
 
-Json definition_of(std::string_view kind, const std::string& name, Json spec) {
-  return {
-      {"apiVersion", calico_api_version}, {"kind", kind}, {"metadata", {{"name", name}}}, {"spec", std::move(spec)}};
-}
-
 Wanted selector_peering(const std::string& name, const std::string& nodes, const std::string& peers) {
-  return {definition_of("BGPPeer", name, {{"nodeSelector", nodes}, {"peerSelector", peers}})};
+  return {definition_of(kinds::bgp_peer, name, {{"nodeSelector", nodes}, {"peerSelector", peers}})};
 }
 
 /// Selectors have no escapes, so only a label's own characters may go into one.
@@ -76,7 +71,7 @@ class RouterEntry {
     if (!global()) {
       spec["node"] = host_.node;
     }
-    return {definition_of("BGPPeer", name(), spec), global() ? nullptr : &host_};
+    return {definition_of(kinds::bgp_peer, name(), spec), global() ? nullptr : &host_};
   }
 
   void warn_of_unknown_keys(Journal& journal) const {
@@ -133,7 +128,7 @@ std::vector<Wanted> reflector_peerings(const std::vector<InventoryHost>& hosts, 
     if (host.group_id.empty()) {
       continue;
     }
-    Json node = definition_of("Node", host.node, Json::object());
+    Json node = definition_of(kinds::node, host.node, Json::object());
     node["metadata"]["labels"]["calico-group-id"] = checked_id(host, "calico_group_id", host.group_id);
     wanted.push_back({node, &host, &kinds::node});
     if (host.reflector && !host.rr_id.empty()) {
@@ -169,7 +164,7 @@ std::vector<Wanted> router_peerings(const std::vector<InventoryHost>& hosts, Jou
       journal.warn("local_as is ignored in an inventory with route reflectors, as it is by Kubespray.");
     } else if (!host.local_as.is_null()) {
       wanted.push_back(
-          {definition_of("Node", host.node, {{"bgp", {{"asNumber", host.local_as}}}}), &host, &kinds::node});
+          {definition_of(kinds::node, host.node, {{"bgp", {{"asNumber", host.local_as}}}}), &host, &kinds::node});
     }
     for (const RouterEntry& entry : router_entries(host)) {
       entry.warn_of_unknown_keys(journal);
@@ -197,7 +192,7 @@ std::vector<Wanted> reflector_nodes(const std::vector<InventoryHost>& hosts) {
     if (!host.reflector) {
       continue;
     }
-    Json node = definition_of("Node", host.node, Json::object());
+    Json node = definition_of(kinds::node, host.node, Json::object());
     node["metadata"]["labels"][reflector_label] = "true";
     if (!host.rr_id.empty()) {
       node["metadata"]["labels"]["calico-rr-id"] = checked_id(host, "calico_rr_id", host.rr_id);

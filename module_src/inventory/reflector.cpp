@@ -59,12 +59,9 @@ WantedReflector wanted_reflector(const Inventory& inventory) {
     labels["calico-rr-id"] = nullptr;
     std::fill(labels.begin(), labels.end(), nullptr);
   }
-  wanted.definition = {
-      {"apiVersion", calico_api_version},
-      {"kind", kinds::node.name},
-      {"metadata", {{"name", wanted.node}, {"labels", labels}}},
-      {"spec",
-       {{"bgp", {{"routeReflectorClusterID", wanted.present ? Json(checked_cluster_id(inventory)) : Json()}}}}}};
+  const Json id = wanted.present ? Json(checked_cluster_id(inventory)) : Json();
+  wanted.definition = definition_of(kinds::node, wanted.node, {{"bgp", {{"routeReflectorClusterID", id}}}});
+  wanted.definition["metadata"]["labels"] = std::move(labels);
   return wanted;
 }
 

@@ -42,10 +42,7 @@ class Draft {
       journal.warn(fmt::format("{} keeps its {}, since a variable for it can't be evaluated.", ref.label(), field));
       spec.erase(field);
     }
-    return {{"apiVersion", calico_api_version},
-            {"kind", ref.kind->name},
-            {"metadata", {{"name", ref.name}}},
-            {"spec", spec}};
+    return definition_of(*ref.kind, ref.name, std::move(spec));
   }
 
  private:

@@ -68,10 +68,7 @@ void write_node(Task& task, const Change& change, MissingNode missing) {
     throw error.about(ref.label());
   }
   if (!stored) {
-    const Json bare = {{"apiVersion", calico_api_version},
-                       {"kind", kinds::node.name},
-                       {"metadata", {{"name", ref.name}}},
-                       {"spec", Json::object()}};
+    const Json bare = definition_of(kinds::node, ref.name);
     const Json after = apply_change(change, bare);
     report_node(task, ref,
                 {comparable(*ref.kind, bare) == comparable(*ref.kind, after) ? Action::unchanged : Action::updated,

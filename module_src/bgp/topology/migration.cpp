@@ -19,27 +19,23 @@ constexpr std::string_view reflector_mark = "i-am-a-route-reflector";
 constexpr std::string_view reflector_id_mark = "calico-rr-id";
 constexpr std::string_view bridge_name = "tortie-migration";
 
-Json named_object(std::string_view kind, std::string_view name, Json spec = Json::object()) {
-  return {
-      {"apiVersion", calico_api_version}, {"kind", kind}, {"metadata", {{"name", name}}}, {"spec", std::move(spec)}};
-}
-
 MigrationStep set_mesh(bool enabled) {
   return {fmt::format("Turn the mesh {}", enabled ? "on" : "off"),
-          {named_object("BGPConfiguration", "default", {{"nodeToNodeMeshEnabled", enabled}})}};
+          {definition_of(kinds::bgp_configuration, "default", {{"nodeToNodeMeshEnabled", enabled}})}};
 }
 
 /// A reflector is out of the mesh. While others are in it, those of another group would not learn its routes.
 MigrationStep add_bridge() {
   const std::string reflectors = fmt::format("has({})", reflector_mark);
   return {fmt::format("Peer every node with every reflector for now (BGPPeer {})", bridge_name),
-          {named_object("BGPPeer", bridge_name, {{"nodeSelector", "!" + reflectors}, {"peerSelector", reflectors}})}};
+          {definition_of(kinds::bgp_peer, bridge_name,
+                         {{"nodeSelector", "!" + reflectors}, {"peerSelector", reflectors}})}};
 }
 
 MigrationStep remove_peers(const Strings& names) {
   MigrationStep step{fmt::format("Remove BGPPeer {}", listing(names)), {}, State::absent};
   for (const std::string& name : names) {
-    step.definitions.push_back(named_object("BGPPeer", name));
+    step.definitions.push_back(definition_of(kinds::bgp_peer, name));
   }
   return step;
 }
@@ -129,7 +125,7 @@ MigrationStep promote(const Json& reflector) {
 }
 
 MigrationStep demote(const std::string& name, const Strings& labels) {
-  Json node = named_object("Node", name, {{"bgp", {{"routeReflectorClusterID", nullptr}}}});
+  Json node = definition_of(kinds::node, name, {{"bgp", {{"routeReflectorClusterID", nullptr}}}});
   node["metadata"]["labels"] = {{reflector_mark, nullptr}, {reflector_id_mark, nullptr}};
   for (const std::string& label : labels) {
     node["metadata"]["labels"][label] = nullptr;

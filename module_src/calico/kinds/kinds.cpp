@@ -83,6 +83,16 @@ const Kind& kind_named(std::string_view text) {
 
 bool is_valid_name(std::string_view name) { return text_rule::object_name(name).empty(); }
 
+Json bare_definition(const Kind& kind, std::string_view name) {
+  return {{"apiVersion", calico_api_version}, {"kind", kind.name}, {"metadata", {{"name", name}}}};
+}
+
+Json definition_of(const Kind& kind, std::string_view name, Json spec) {
+  Json definition = bare_definition(kind, name);
+  definition["spec"] = std::move(spec);
+  return definition;
+}
+
 std::string Ref::label() const {
   return fmt::format("{} {}{}{}", kind->name, in_namespace, in_namespace.empty() ? "" : "/", name);
 }

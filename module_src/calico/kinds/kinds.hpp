@@ -77,6 +77,11 @@ const Kind& kind_named(std::string_view text);
 /// Whether `name` is a lower-case DNS subdomain, and so safe in a URL and in an etcd key.
 bool is_valid_name(std::string_view name);
 
+/// A v3 definition that only names an object.
+Json bare_definition(const Kind& kind, std::string_view name);
+/// The same, with a spec.
+Json definition_of(const Kind& kind, std::string_view name, Json spec = Json::object());
+
 /// Which object.
 struct Ref {
   const Kind* kind = nullptr;
