@@ -7,9 +7,10 @@
 namespace tortie {
 
 std::string_view name_of(ErrorKind kind) {
-  static constexpr std::array<std::string_view, 16> names{
-      "invalid_argument", "config",   "tls",      "auth", "forbidden", "not_found", "rejected",    "unsupported",
-      "version",          "protocol", "internal", "dns",  "connect",   "timeout",   "unavailable", "conflict"};
+  static constexpr std::array<std::string_view, 18> names{
+      "invalid_argument", "config",      "tls",     "auth",     "forbidden",   "not_found",
+      "rejected",         "unsupported", "version", "protocol", "harmful",     "in_use",
+      "internal",         "dns",         "connect", "timeout",  "unavailable", "conflict"};
   static_assert(names.size() == static_cast<size_t>(ErrorKind::conflict) + 1);
   return names.at(static_cast<size_t>(kind));
 }

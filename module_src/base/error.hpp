@@ -18,6 +18,8 @@ enum class ErrorKind {
   unsupported,
   version,
   protocol,
+  harmful,
+  in_use,
   internal,
   dns,
   connect,

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/journal.hpp"
+#include "findings/on_harm.hpp"
 #include "inventory/value.hpp"
 #include "inventory/variables.hpp"
 
@@ -23,6 +24,8 @@ class Inventory {
   [[nodiscard]] Value value(std::string_view key, const std::string& host) const;
   /// The values of all the variables of a host's own setting that are defined.
   [[nodiscard]] std::vector<Value> every_value(std::string_view key, const std::string& host) const;
+  /// calico_on_harm.
+  [[nodiscard]] OnHarm on_harm() const { return parse_on_harm(value("on_harm").one_of(on_harm_words)); }
 
   /// The name of a host's Node. `key` is the setting that names it.
   [[nodiscard]] std::string node_of(const std::string& host, std::string_view key = "node_name") const;

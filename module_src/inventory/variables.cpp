@@ -141,6 +141,9 @@ const std::vector<Setting>& all_settings() {
       {"migration_remove_labels", Scope::run, "calico_migration_remove_labels"},
       {"own_with_reflectors", Scope::batch, "peer_with_calico_rr", "false"},
 
+      // The guard.
+      {"on_harm", Scope::run, "calico_on_harm", R"("auto")"},
+
       // Where Kubespray leaves the credentials.
       {"control_plane_host", Scope::run, "calico_common_control_plane_host"},
       {"datastore", Scope::machine, "calico_datastore", R"("kdd")"},

@@ -39,6 +39,8 @@ options:
       - unsupported
       - version
       - protocol
+      - harmful
+      - in_use
       - internal
       - dns
       - connect

@@ -1,65 +1,23 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "base/json.hpp"
-#include "base/text.hpp"
-#include "calico/kinds/kinds.hpp"
+#include "findings/finding.hpp"
 
 namespace tortie::topology {
 
-enum class Severity { error, warning };
+using Code = FindingCode;
+using tortie::counted;
+using tortie::Finding;
+using tortie::Findings;
+using tortie::findings_from;
+using tortie::listing;
+using tortie::name_of;
+using tortie::Severity;
+using tortie::to_json;
 
-/// The names are public, like those of options.
-enum class Code {
-  isolated_node,
-  partitioned,
-  single_reflector,
-  shared_cluster_id,
-  duplicate_address,
-  unknown_node,
-  empty_selector,
-  as_mismatch,
-  stale_node,
-  one_sided_session,
-  duplicate_session,
-  invalid_peer,
-  peer_down,
-  unknown_peer,
-  missing_session,
-  graceful_restart,
-  bird_unreachable,
-};
-
-std::string_view name_of(Code code);
-
-struct Finding {
-  Code code = Code::isolated_node;
-  Severity severity = Severity::error;
-  Strings nodes;
-  /// What is wrong, and what to do. For people only.
-  std::string msg;
-  /// The resources at fault, other than Nodes.
-  std::vector<Ref> objects;
-  /// 4, 6 or both. None for a fault that has nothing to do with an address.
-  std::vector<int> families;
-
-  [[nodiscard]] bool costs_routes() const { return code == Code::isolated_node || code == Code::partitioned; }
-};
-
-using Findings = std::vector<Finding>;
-
-/// Errors first.
-Json to_json(Findings findings);
-/// The reverse, without the objects. Leaves out what has no known code.
-Findings findings_from(const Json& list);
-
-/// "a", "a and b", or "a, b, c, d, e and 7 more".
-std::string listing(const Strings& names);
-/// "1 node" or "2 nodes".
-std::string counted(size_t count, std::string_view noun);
 /// The task that takes a Node out of every peering, as a sentence without its subject or full stop.
-std::string repair_for(std::string_view node);
+inline std::string repair_for(const std::string& node) {
+  return "calico_node with name: " + node +
+         " and unset: [ipv4_address, ipv6_address] takes it out of every peering without touching IPAM";
+}
 
 }  // namespace tortie::topology

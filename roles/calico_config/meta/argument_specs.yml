@@ -18,6 +18,12 @@ argument_specs:
         roles:
           - tortie.calico.calico_config
     options:
+      calico_on_harm:
+        type: str
+        choices: [auto, fail, warn, ignore]
+        default: auto
+        version_added: 1.1.0
+        description: What to do about a change that would bring a finding of severity error. C(fail) stops before any write.
       calico_config_ipv4_stack:
         type: bool
         description:

@@ -19,6 +19,12 @@ argument_specs:
         roles:
           - tortie.calico.calico_peering
     options: &options
+      calico_on_harm:
+        type: str
+        choices: [auto, fail, warn, ignore]
+        default: auto
+        version_added: 1.1.0
+        description: What to do about a change that would bring a finding of severity error. C(fail) stops before any write.
       calico_peering_group_id:
         type: str
         description: The host's reflector group. Defaults to C(calico_group_id).

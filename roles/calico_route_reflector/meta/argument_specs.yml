@@ -8,6 +8,12 @@ argument_specs:
     author: [The Tortie contributors]
     version_added: 1.0.0
     options:
+      calico_on_harm:
+        type: str
+        choices: [auto, fail, warn, ignore]
+        default: auto
+        version_added: 1.1.0
+        description: What to do about a change that would bring a finding of severity error. C(fail) stops before any write.
       calico_route_reflector_state:
         type: str
         choices: [present, absent]

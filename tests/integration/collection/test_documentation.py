@@ -124,7 +124,7 @@ def test_ansible_doc_has_each_of_the_roles_variables_and_no_other():
         for entry in yaml.safe_load(file.read_text())["argument_specs"].values()
         for name in entry["options"]
     }
-    assert documented - {"calico_connection"} == read
+    assert documented - {"calico_connection"} == read | {"calico_on_harm"}
 
 
 def test_the_roles_hold_no_jinja_blocks():

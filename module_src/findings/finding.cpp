@@ -1,22 +1,26 @@
-#include "bgp/topology/finding.hpp"
+#include "findings/finding.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
-namespace tortie::topology {
+namespace tortie {
 namespace {
 
 constexpr auto code_names = std::to_array<std::string_view>(
-    {"isolated_node", "partitioned", "single_reflector", "shared_cluster_id", "duplicate_address", "unknown_node",
-     "empty_selector", "as_mismatch", "stale_node", "one_sided_session", "duplicate_session", "invalid_peer",
-     "peer_down", "unknown_peer", "missing_session", "graceful_restart", "bird_unreachable"});
-static_assert(code_names.size() == static_cast<size_t>(Code::bird_unreachable) + 1);
+    {"isolated_node",        "partitioned",       "single_reflector",    "shared_cluster_id", "duplicate_address",
+     "unknown_node",         "empty_selector",    "as_mismatch",         "stale_node",        "one_sided_session",
+     "duplicate_session",    "invalid_peer",      "peer_down",           "unknown_peer",      "missing_session",
+     "graceful_restart",     "bird_unreachable",  "unrouted_pool",       "encapsulation_off", "pool_over_nodes",
+     "too_few_blocks",       "node_without_pool", "pool_over_services",  "overlapping_pools", "unexported_pool",
+     "missing_filter",       "missing_password",  "unreadable_password", "peer_without_as",   "conflicting_peers",
+     "unused_configuration", "operator_managed",  "withdrawn_range"});
+static_assert(code_names.size() == static_cast<size_t>(FindingCode::withdrawn_range) + 1);
 
 }  // namespace
 
-std::string_view name_of(Code code) { return code_names.at(static_cast<size_t>(code)); }
+std::string_view name_of(FindingCode code) { return code_names.at(static_cast<size_t>(code)); }
 
 Json to_json(Findings findings) {
   std::ranges::stable_sort(findings, {}, &Finding::severity);
@@ -43,7 +47,7 @@ Findings findings_from(const Json& list) {
     if (name == code_names.end()) {
       continue;
     }
-    Finding finding{.code = static_cast<Code>(name - code_names.begin()),
+    Finding finding{.code = static_cast<FindingCode>(name - code_names.begin()),
                     .severity = text_at(item, {"severity"}) == "error" ? Severity::error : Severity::warning,
                     .msg = text_at(item, {"msg"})};
     for (const Json& node : dig(item, {"nodes"})) {
@@ -73,11 +77,4 @@ std::string counted(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-std::string repair_for(std::string_view node) {
-  return fmt::format(
-      "calico_node with name: {} and unset: [ipv4_address, ipv6_address] takes it out of every peering without "
-      "touching IPAM",
-      node);
-}
-
-}  // namespace tortie::topology
+}  // namespace tortie
