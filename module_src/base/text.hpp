@@ -29,6 +29,8 @@ std::string excerpt(std::string_view text, size_t limit = 400);
 /// A user's value in single quotes, with control characters escaped, cut when long.
 std::string quote(std::string_view text);
 
+/// Edits between two strings, where swapping two neighbours is one edit.
+size_t edit_distance(std::string_view a, std::string_view b);
 /// Up to three candidates that `given` may be a misspelling of, the closest first.
 Strings near_names(std::string_view given, const Strings& candidates);
 /// " Did you mean 'a' or 'b'?", or "" when nothing is near.

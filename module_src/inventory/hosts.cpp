@@ -93,11 +93,12 @@ std::vector<InventoryHost> cluster_hosts(const Inventory& inventory) {
   const Strings listed = chosen.list();
   const std::set<std::string> selected(listed.begin(), listed.end());
   const bool peers_from_play = inventory.comes_from_play("peers");
+  const bool from_outside = inventory.is_from_outside();
   std::vector<InventoryHost> hosts;
   for (const std::string& name : inventory.members) {
     InventoryHost& host = hosts.emplace_back(cluster_host(inventory, name, reflectors));
-    host.selected = chosen.is_set ? selected.contains(name) : inventory.in_batch(name);
-    host.uncertain = host.uncertain || (peers_from_play && !inventory.in_batch(name));
+    host.selected = chosen.is_set ? selected.contains(name) : from_outside || inventory.in_batch(name);
+    host.uncertain = host.uncertain || (peers_from_play && !from_outside && !inventory.in_batch(name));
   }
   return with_distinct_nodes(std::move(hosts));
 }

@@ -53,6 +53,14 @@ const Json* member_of(const Json& object, const std::string& key) {
   return found == object.end() ? nullptr : &*found;
 }
 
+std::map<std::string, std::string> texts_by_name(const Json& object) {
+  std::map<std::string, std::string> texts;
+  for (auto item = object.begin(); object.is_object() && item != object.end(); ++item) {
+    texts.emplace(item.key(), text_at(*item, {}));
+  }
+  return texts;
+}
+
 }  // namespace
 
 Inventory::Inventory(const Json& document, Journal& journal)
@@ -196,9 +204,23 @@ std::optional<std::string> Inventory::stray_variable(std::string_view key) const
 }
 
 void Inventory::require_whole() const {
-  if (dig(document_, {"whole"}) != true) {
+  if (!is_whole()) {
     refuse_document("it has only some of the hosts, and whole_inventory is needed");
   }
+}
+
+bool Inventory::is_from_outside() const {
+  // Under --limit, a play on all hosts may be left with a bastion or an etcd host.
+  const bool is_controller = current == "localhost" || (connection_given && !limited);
+  return is_controller && std::ranges::none_of(play_set_, [&](const std::string& host) { return is_member(host); });
+}
+
+std::map<std::string, std::string> Inventory::variable_names() const {
+  return texts_by_name(dig(document_, {"names", "variables"}));
+}
+
+std::map<std::string, std::string> Inventory::other_groups() const {
+  return texts_by_name(dig(document_, {"names", "groups"}));
 }
 
 Strings Inventory::play() const { return host_names(dig(document_, {"play"}), "play"); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "base/journal.hpp"
@@ -37,6 +38,14 @@ class Inventory {
   [[nodiscard]] std::optional<std::string> stray_variable(std::string_view key) const;
   /// Throws `internal` unless every member's own settings were gathered.
   void require_whole() const;
+  [[nodiscard]] bool is_whole() const { return dig(document_, {"whole"}) == true; }
+  /// Whether the play has no host of the cluster and acts for all of them, as one on the controller does.
+  [[nodiscard]] bool is_from_outside() const;
+
+  /// The names of the gathered hosts' variables, each with one host that has it. Empty unless the module asked.
+  [[nodiscard]] std::map<std::string, std::string> variable_names() const;
+  /// The groups that have hosts and are not Kubespray's, each with a host of it that is outside the cluster, or "".
+  [[nodiscard]] std::map<std::string, std::string> other_groups() const;
 
   [[nodiscard]] bool is_member(const std::string& host) const { return member_set_.contains(host); }
   [[nodiscard]] bool in_play(const std::string& host) const { return play_set_.contains(host); }

@@ -4,6 +4,7 @@
 
 #include "calico/values/address.hpp"
 #include "inventory/hosts.hpp"
+#include "inventory/mistakes.hpp"
 #include "inventory/preflight.hpp"
 
 namespace tortie {
@@ -120,7 +121,7 @@ Strings inventory_problems(const Inventory& inventory, bool on_etcd) {
 }
 
 Strings inventory_advice(const Inventory& inventory) {
-  Strings advice;
+  Strings advice = likely_mistakes(inventory);
   const Value with_reflectors = inventory.checked("with_reflectors");
   const bool reflectors = wants_reflectors(inventory, with_reflectors);
   const Value backend = inventory.checked("network_backend");

@@ -163,6 +163,16 @@ Located locate_credentials(const Inventory& inventory, bool asked, Journal& jour
   return located;
 }
 
+std::string explain_no_credentials(const Inventory& inventory, const Located& located) {
+  const std::string& kubeconfig = text_at(located.candidate, {"kubeconfig"});
+  const std::string& cni = text_at(located.cni, {"file"});
+  return fmt::format("{} has no {}{}, so nothing was compared with the cluster. {} {}, or set calico_connection.",
+                     inventory.runs_on, kubeconfig.empty() ? text_at(located.candidate, {"client_key"}) : kubeconfig,
+                     cni.empty() ? "" : fmt::format(", although {} shows that Calico is installed", cni),
+                     cni.empty() ? "That is right before the first install. Otherwise check" : "Check",
+                     kubeconfig.empty() ? "calico_cert_dir and etcd_cert_dir" : "kube_config_dir and calico_datastore");
+}
+
 Json cni_answer(const Inventory& inventory, Journal& journal) {
   const Json cni = find_calico_cni(inventory.value("cni_config_dir").text(), journal);
   return {{"host", inventory.runs_on}, {"file", dig(cni, {"file"})}, {"datastore_type", dig(cni, {"datastore_type"})}};

@@ -28,6 +28,9 @@ Json credential_candidates(const Inventory& inventory, DatastoreType type);
 /// Looks at this host's files. With `asked`, a control plane host that has left no answer is not waited for.
 Located locate_credentials(const Inventory& inventory, bool asked, Journal& journal);
 
+/// Says where credentials were looked for in vain, and what shows that the cluster exists all the same.
+std::string explain_no_credentials(const Inventory& inventory, const Located& located);
+
 /// What this host's CNI configuration says, as a note on the topic "cni" for the hosts that have none.
 Json cni_answer(const Inventory& inventory, Journal& journal);
 

@@ -42,6 +42,21 @@ std::string explain_no_reader(const Json& passed_over) {
   return text;
 }
 
+std::string explain_idle_gate(const Inventory& inventory) {
+  const bool outside = inventory.is_from_outside();
+  if (!outside && is_bystander(inventory, inventory.current)) {
+    return "";
+  }
+  const Value backend = inventory.value("check_backend", outside ? inventory.first : inventory.current);
+  if (backend.is_set && backend.text() != "bird") {
+    return "";
+  }
+  return fmt::format("Live BGP sessions are not checked: {}",
+                     outside ? "the play has no node of the cluster. Run calico_bgp_check on the nodes themselves."
+                             : "calico_network_backend is not set, and its default is vxlan. Set it to bird, or to "
+                               "vxlan if the cluster has no BGP.");
+}
+
 bool is_bystander(const Inventory& inventory, const std::string& host) {
   if (inventory.is_member(host)) {
     return false;

@@ -17,6 +17,9 @@ std::string failure_on(const std::string& host, const Json& result);
 /// Why there is no reader. `passed_over` has the results of the hosts that were tried.
 std::string explain_no_reader(const Json& passed_over);
 
+/// Why the gate looks at no host, where a reader might take its silence for health. Else "".
+std::string explain_idle_gate(const Inventory& inventory);
+
 /// Whether a host of the play is known to run no calico-node, as an etcd host, a bastion or the controller.
 bool is_bystander(const Inventory& inventory, const std::string& host);
 

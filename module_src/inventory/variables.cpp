@@ -113,6 +113,7 @@ const std::vector<Setting>& all_settings() {
       checked("minimum_version", "calico_min_version_required", R"("3.27.0")", "calico_preflight_minimum_version"),
       checked("typha_enabled", "typha_enabled", "false", "calico_preflight_typha_enabled"),
       checked("apiserver_enabled", "calico_apiserver_enabled", "false", "calico_preflight_apiserver_enabled"),
+      {"own_names", Scope::run, "calico_common_own_names"},
       {"calico_version", cluster_wide, "calico_version"},
       {"version_checksums", cluster_wide, "calico_crds_checksums calico_crds_archive_checksums"},
       {"retired_ipip", cluster_wide, "ipip"},
@@ -188,6 +189,25 @@ const Setting& setting_named(std::string_view key) {
                 fmt::format("there is no setting {}. Please report this as a bug in Tortie.", key));
   }
   return *found;
+}
+
+Strings variables_read() {
+  std::set<std::string> names =
+      variables_of({Scope::cluster, Scope::run, Scope::machine, Scope::host, Scope::batch, Scope::address});
+  names.insert("calico_connection");
+  return {names.begin(), names.end()};
+}
+
+Strings variables_to_suggest() {
+  std::set<std::string> unfit = variables_of({Scope::address});
+  for (const Setting& setting : all_settings()) {
+    if (setting.key.starts_with("retired_")) {
+      unfit.emplace(setting.variables);
+    }
+  }
+  Strings names = variables_read();
+  std::erase_if(names, [&](const std::string& name) { return unfit.contains(name); });
+  return names;
 }
 
 Json describe_variables() {

@@ -40,6 +40,11 @@ struct Setting {
 /// Throws `internal` for a key that the table lacks.
 const Setting& setting_named(std::string_view key);
 
+/// Every variable that a role reads, sorted.
+Strings variables_read();
+/// Those that a misspelt name may have been meant for.
+Strings variables_to_suggest();
+
 /// The inventory groups of one part of a cluster, by every name that Kubespray has had for them.
 namespace groups {
 // Under --limit, Kubespray copies only the selected hosts into the new names, so the old ones come first.

@@ -6,6 +6,7 @@ namespace {
 
 void run_role_config(Task& task) {
   RoleTask role(task);
+  role.warn_of_mistakes();
   if (!role.use_cluster_credentials()) {
     return;
   }

@@ -6,6 +6,7 @@ namespace {
 
 void run_role_peering(Task& task) {
   RoleTask role(task);
+  role.warn_of_mistakes();
   PeeringSettings settings = peering_settings(role.inventory);
   settings.write_routers = task.flag("write_routers");
   const PeeringGoal goal(cluster_hosts(role.inventory), settings, task.journal);

@@ -19,7 +19,11 @@ class Surveyor {
 
   void plan_round(bird::Briefing briefing, double longest_read) {
     if (briefing.hosts.empty()) {
-      task_.result.set("skipped", true);
+      if (std::string reason = explain_idle_gate(inventory_); !reason.empty()) {
+        task_.journal.warn(std::move(reason));
+      } else {
+        task_.result.set("skipped", true);
+      }
       finish();
       return;
     }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "inventory/mistakes.hpp"
+
 namespace tortie {
 
 Module for_roles(Module module) {
@@ -22,6 +24,11 @@ Module for_roles(Module module) {
        {.name = "batch_settings",
         .type = Type::boolean,
         .description = "Whether the action plugin gathers what each host of the batch says of looking at its BIRD.",
+        .fallback = "false"},
+       {.name = "with_names",
+        .type = Type::boolean,
+        .description = "Whether the action plugin gathers the names of all variables and groups, as whole_inventory "
+                       "makes it do.",
         .fallback = "false"},
        {.name = "asked",
         .type = Type::boolean,
@@ -51,6 +58,14 @@ RoleTask::RoleTask(Task& role_task) : task(role_task), inventory(task.option("in
 
 bool RoleTask::use_own_credentials() {
   located = locate_credentials(inventory, task.flag("asked"), task.journal);
+  // A kubeconfig from module_defaults is as good as one that was found. Outside the cluster it also settles the
+  // datastore, since the control plane may be out of reach.
+  if (!task.option("kubeconfig").is_null() && located.candidate.contains("kubeconfig")) {
+    located.found = true;
+    if (!inventory.is_member(inventory.runs_on)) {
+      located.ask.clear();
+    }
+  }
   if (!located.ask.empty()) {
     task.result.set("ask", located.ask);
     return false;
@@ -77,7 +92,19 @@ bool RoleTask::use_cluster_credentials() {
                             "time, such as k8s_cluster, so Ansible can't send tasks there. Set it for the group all.",
                             quote(named)));
   }
-  return use_own_credentials();
+  if (!use_own_credentials()) {
+    return false;
+  }
+  if (const bool installed = !located.cni.empty(); !located.found && (task.mode.check || installed)) {
+    task.journal.warn(explain_no_credentials(inventory, located));
+  }
+  return true;
+}
+
+void RoleTask::warn_of_mistakes() const {
+  for (std::string& mistake : likely_mistakes(inventory)) {
+    task.journal.warn(std::move(mistake));
+  }
 }
 
 void RoleTask::note(const std::string& topic, Json content) const {

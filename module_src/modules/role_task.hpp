@@ -27,6 +27,9 @@ class RoleTask {
   /// Null for a new cluster.
   [[nodiscard]] Datastore* store() const { return is_new_cluster() ? nullptr : &task.store(); }
 
+  /// Needs with_names or whole_inventory.
+  void warn_of_mistakes() const;
+
   /// Leaves something for the later tasks of this Ansible run, which get it from Inventory::notes.
   void note(const std::string& topic, Json content) const;
 

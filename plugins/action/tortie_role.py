@@ -57,6 +57,8 @@ class ActionModule(tortie.ActionModule):  # type: ignore[name-defined]
         whole = tortie.boolean(arguments.get("whole_inventory", False))
         members = gatherer.every_member(tortie.run_scratch, tortie.to_json) if whole else None
         document = gatherer.document(members, of_batch=tortie.boolean(arguments.get("batch_settings", False)))
+        if whole or tortie.boolean(arguments.get("with_names", False)):
+            document["names"] = gatherer.all_names()
         if name := arguments.get("collect"):
             arguments["collected"] = gatherer.results(name)
         if connection := gatherer.connection():

@@ -32,6 +32,11 @@ options:
     description: Whether the action plugin gathers what each host of the batch says of looking at its
       BIRD.
     type: bool
+  with_names:
+    default: false
+    description: Whether the action plugin gathers the names of all variables and groups, as whole_inventory
+      makes it do.
+    type: bool
   asked:
     default: false
     description: Whether the hosts of an earlier result's ask have been asked.

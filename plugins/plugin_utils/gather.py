@@ -52,6 +52,7 @@ class Gatherer:
         self.play: list[str] = list(task_vars["ansible_play_hosts_all"])
         self.playing = {self.current, *self.play}
         self.batch: list[str] = list(task_vars["ansible_play_batch"])
+        self.names: dict[str, str] = {}
         self.add_kubesprays_groups()
         self.shared = self.other_roles_parameters()
         self.seen_here = self.seen_by(self.current)
@@ -127,6 +128,8 @@ class Gatherer:
     def entry(self, host: str, scopes: Iterable[str]) -> Json:
         names = [name for scope in scopes for name in VARIABLES[scope]]
         variables, borrowed = self.view(host, names)
+        registered = self.manager._nonpersistent_fact_cache.get(host, ())
+        self.names |= {str(name): host for name in variables.keys() - self.names.keys() if name not in registered}
         from_tasks = self.set_by_tasks(host).intersection(names)
         marks = {"shared": list(filter(borrowed.get, borrowed)), "from_tasks": sorted(from_tasks)}
         entry: Json = {mark: dict.fromkeys(marked, True) for mark, marked in marks.items() if marked}
@@ -175,6 +178,18 @@ class Gatherer:
         return {
             host: {key: value for key, value in result.items() if isinstance(value, (str, bool, list))}
             for host, result in found.items()
+        }
+
+    def all_names(self) -> Json:
+        """Of the hosts that were evaluated. Facts are left out: a node has one for each pod's interface."""
+        members = set(self.hosts_in("members"))
+        return {
+            "variables": {name: host for name, host in self.names.items() if not name.startswith(("ansible_", "_"))},
+            "groups": {
+                name: next((host for host in hosts if host not in members), "")
+                for name, hosts in self.task_vars["groups"].items()
+                if hosts and name not in self.groups
+            },
         }
 
     def document(self, members: Json | None, *, of_batch: bool = False) -> Json:

@@ -18,6 +18,11 @@ argument_specs:
         type: str
         default: /etc/cni/net.d
         description: Where Calico's CNI configuration and a worker's C(calico-kubeconfig) are.
+      calico_common_own_names:
+        type: list
+        elements: str
+        version_added: 1.1.0
+        description: Your own variables and groups that only look like misspelt ones, and are to get no warning.
     examples: |
       - name: Read with the control plane's credentials
         hosts: all

@@ -1,6 +1,7 @@
 ---
 - name: Write the Felix settings, the pools and the BGP settings  # noqa: run-once[task]
   calico_role_config:
+    with_names: true
     asked: "{{ _calico_asked | default(false) }}"
   run_once: true
   delegate_to: "{{ _calico_control_plane }}"
