@@ -65,8 +65,11 @@ Briefing brief_migration(const Inventory& inventory) {
 }
 
 Briefing brief_doctor(const Inventory& inventory) {
-  const bool has_bgp = inventory.value("network_backend").text() == "bird";
-  Briefing briefing = brief_nodes(inventory, has_bgp ? Briefing::Aim::describe : Briefing::Aim::answer);
+  Briefing briefing = brief_nodes(inventory, Briefing::Aim::describe);
+  // Without groups the play's hosts pass for the nodes, but the controller is one only if it is said to run BIRD.
+  if (inventory.hosts_of(groups::members).empty() && !inventory.value("network_backend").is_set) {
+    briefing.hosts.erase("localhost");
+  }
   for (auto& [name, host] : briefing.hosts) {
     host.terms.timeout = inventory.value("doctor_timeout").seconds();
   }

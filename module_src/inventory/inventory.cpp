@@ -203,6 +203,11 @@ std::optional<std::string> Inventory::stray_variable(std::string_view key) const
   return own.is_set ? std::make_optional(own.variable) : std::nullopt;
 }
 
+bool Inventory::sets_any(Scope scope) const {
+  return std::ranges::any_of(
+      all_settings(), [&](const Setting& setting) { return setting.scope == scope && value(setting.key).is_set; });
+}
+
 void Inventory::require_whole() const {
   if (!is_whole()) {
     refuse_document("it has only some of the hosts, and whole_inventory is needed");

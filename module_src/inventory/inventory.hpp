@@ -36,6 +36,8 @@ class Inventory {
   [[nodiscard]] bool is_yet_unknown(std::string_view key, const std::string& host) const;
   /// The variables of a cluster's setting that `current` has although the first control plane host has none.
   [[nodiscard]] std::optional<std::string> stray_variable(std::string_view key) const;
+  /// Whether any variable of a setting with that scope is defined.
+  [[nodiscard]] bool sets_any(Scope scope) const;
   /// Throws `internal` unless every member's own settings were gathered.
   void require_whole() const;
   [[nodiscard]] bool is_whole() const { return dig(document_, {"whole"}) == true; }

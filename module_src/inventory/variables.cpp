@@ -18,6 +18,8 @@ constexpr Setting checked(std::string_view key, std::string_view variables, std:
 
 constexpr Scope cluster_wide = Scope::cluster;
 
+}  // namespace
+
 const std::vector<Setting>& all_settings() {
   static const std::vector<Setting> settings = {
       // The pools.
@@ -131,6 +133,7 @@ const std::vector<Setting>& all_settings() {
       {"check_ignore_peers", Scope::batch, "calico_bgp_check_ignore_peers"},
       {"check_max_listed", Scope::batch, "calico_bgp_check_max_listed"},
       {"check_kubeconfig", Scope::run, "calico_bgp_check_kubeconfig", R"("auto")"},
+      {"cluster_name", Scope::run, "cluster_name"},
       {"doctor_markdown", Scope::run, "calico_doctor_markdown"},
       {"doctor_fail_on", Scope::run, "calico_doctor_fail_on", R"("never")"},
       {"doctor_certificate_days", Scope::run, "calico_doctor_certificate_days", "30"},
@@ -167,6 +170,8 @@ const std::vector<Setting>& all_settings() {
   };
   return settings;
 }
+
+namespace {
 
 std::set<std::string> variables_of(std::initializer_list<Scope> scopes) {
   std::set<std::string> names;

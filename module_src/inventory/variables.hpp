@@ -37,6 +37,7 @@ struct Setting {
   std::string_view checked_as;
 };
 
+const std::vector<Setting>& all_settings();
 /// Throws `internal` for a key that the table lacks.
 const Setting& setting_named(std::string_view key);
 

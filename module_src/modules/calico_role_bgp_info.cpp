@@ -4,7 +4,7 @@
 
 #include "base/file.hpp"
 #include "bgp/bird/briefing.hpp"
-#include "inventory/doctor.hpp"
+#include "doctor/sessions.hpp"
 #include "modules/bgp_watch.hpp"
 
 namespace tortie {
@@ -35,7 +35,7 @@ class Watch {
       throw Error(*failure);
     }
     const bird::Health health = bird::assess(daemons, expectation_, {});
-    task_.result.set("entries", doctor::to_json(doctor::describe_sessions(task_.text("host"), health, shortfall_)));
+    task_.result.set("sighting", write_sighting(doctor::sighting_of(task_.text("host"), node_, health, shortfall_)));
   }
 
   void wait() {
@@ -104,7 +104,7 @@ void run_role_bgp_info(Task& task) {
   const bird::Briefing briefing = bird::read_briefing(task.text("briefing"), task.text("host"));
   switch (briefing.aim) {
     case bird::Briefing::Aim::answer:
-      task.result.set("entries", Json::array());
+      task.result.set("sighting", "");
       break;
     case bird::Briefing::Aim::describe:
       Watch(task, briefing).describe();
@@ -125,7 +125,7 @@ Module calico_role_bgp_info_module() {
   }
   returns.push_back(
       {"again", "bool", "Whether BGP is not ready, and there is time for another round.", "after a wait"});
-  returns.push_back({"entries", "list", "The host's lines of the report.", "for the doctor"});
+  returns.push_back({"sighting", "str", "What BIRD says, for the report. Empty without BGP.", "for the doctor"});
   return {
       .name = "calico_role_bgp_info",
       .summary = "Look at one host's BIRD, as calico_role_survey has laid down",

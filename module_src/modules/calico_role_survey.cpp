@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "ansible/parcel.hpp"
+#include "doctor/examination.hpp"
 #include "inventory/briefings.hpp"
-#include "inventory/doctor.hpp"
 #include "inventory/migration_rules.hpp"
 #include "inventory/readers.hpp"
 #include "modules/bgp_resources.hpp"
@@ -10,6 +10,9 @@
 
 namespace tortie {
 namespace {
+
+constexpr std::string_view no_way_in =
+    "No control plane host can be reached. With calico_connection, the controller reads the datastore itself.";
 
 /// One attempt at a job, on a host that may turn out to be the wrong one for it.
 class Surveyor {
@@ -50,44 +53,46 @@ class Surveyor {
   void examine() {
     bird::Briefing briefing = brief_doctor(inventory_);
     const double seconds = inventory_.value("doctor_timeout").seconds();
-    const auto access = connect(readers_of(inventory_));
+    const auto access = connect(readers_of(inventory_), inventory_.connection_given);
     if (access == Access::later) {
       return;
     }
-    doctor::Examination found{
-        doctor::unexamined(inventory_, access == Access::nobody ? "No control plane host can be reached." : unread_)};
+    const auto patient = access == Access::connected ? probe(seconds) : std::nullopt;
+    const doctor::Examination found =
+        patient ? doctor::examine(inventory_, *patient, task_.journal)
+                : doctor::unexamined(inventory_, access == Access::nobody ? std::string(no_way_in) : unread_);
     std::string expectation;
-    if (access == Access::connected) {
-      if (const auto patient = probe(seconds)) {
-        found = doctor::examine(inventory_, *patient, task_.journal);
-      } else {
-        found.report = doctor::unexamined(inventory_, unread_);
-      }
-    }
     try {
       expectation = found.roster ? bird::write_roster(*found.roster) : "";
     } catch (const Error& error) {
       briefing.unread = error.what();
     }
-    Json sections = doctor::sections_of(found.report);
-    for (Json& section : sections) {
+    Json report = to_json(found.report);
+    for (Json& section : report["sections"]) {
       for (Json& entry : section["entries"]) {
         entry[1] = task_.journal.redact(entry[1].get<std::string>());
       }
     }
-    task_.result.set("examination", as_parcel({{"sections", std::move(sections)},
-                                               {"diagram", found.report.diagram},
+    task_.result.set("examination", as_parcel({{"report", std::move(report)},
+                                               {"has_bgp", found.has_bgp ? Json(*found.has_bgp) : Json()},
                                                {"passed_over", passed_over_}}));
+    briefing.aim = found.has_bgp == true ? bird::Briefing::Aim::describe : bird::Briefing::Aim::answer;
     brief(briefing, expectation);
   }
 
   void report() {
     const Json found = open_parcel(task_.text("examination"), "examination");
-    doctor::Report report = doctor::report_from(dig(found, {"sections"}));
-    report.diagram = text_at(found, {"diagram"});
-    doctor::add_hosts(report, inventory_, task_.option("collected"), dig(found, {"passed_over"}));
+    const Json& has_bgp = dig(found, {"has_bgp"});
+    doctor::Report report = doctor::report_from(dig(found, {"report"}));
+    report.time = task_.option("now").get<int64_t>();
+    std::optional<std::unique_ptr<topology::Topology>> topology;
+    doctor::add_hosts(report, inventory_,
+                      {has_bgp.is_null() ? std::nullopt : std::make_optional(has_bgp == true),
+                       task_.option("collected"), dig(found, {"passed_over"})},
+                      [&] { return (topology ? *topology : topology.emplace(topology_if_readable())).get(); });
     task_.result.set("report", doctor::sections_of(report));
-    task_.result.set("lines", doctor::lines_of(report));
+    task_.result.set("display", doctor::text_of(report));
+    task_.result.set("verdict", report.verdict());
     task_.result.set("fatal", doctor::is_fatal(inventory_, report));
     if (const std::string file = inventory_.value("doctor_markdown").text(); !file.empty()) {
       task_.result.set("markdown", {{"file", file}, {"text", doctor::markdown_of(report)}});
@@ -117,13 +122,14 @@ class Surveyor {
     no_credentials,
   };
 
-  Access connect(const Strings& readers) {
+  /// `or_here` lets this host read when none of the readers works.
+  Access connect(const Strings& readers, bool or_here = false) {
     const auto reader = next_reader(inventory_, readers, passed_over_);
-    if (!reader) {
+    if (!reader && !or_here) {
       unread_ = explain_no_reader(passed_over_);
       return Access::nobody;
     }
-    if (*reader != inventory_.runs_on) {
+    if (reader && *reader != inventory_.runs_on) {
       task_.result.set("instead", *reader);
       task_.result.set("outcome", "instead");
       return Access::later;
@@ -150,6 +156,18 @@ class Surveyor {
   topology::Resources read_resources(double seconds) {
     const Deadline deadline = grant(seconds);
     return read_bgp_resources(task_, *open_datastore(task_.connection(), deadline, task_.journal), deadline);
+  }
+
+  /// The report does without it, and has the reason already.
+  std::unique_ptr<topology::Topology> topology_if_readable() {
+    try {
+      if (role_.use_own_credentials()) {
+        return std::make_unique<topology::Topology>(read_resources(inventory_.value("doctor_timeout").seconds()));
+      }
+    } catch (const Error& error) {
+      unread_ = error.what();
+    }
+    return nullptr;
   }
 
   std::optional<doctor::Patient> probe(double seconds) {
@@ -248,7 +266,8 @@ Module calico_role_survey_module() {
                   {"left_out", "list", "The hosts of the batch that are not to be looked at.", "with briefing"},
                   {"examination", "str", "For the job report.", "from examine"},
                   {"report", "list", "The fact calico_doctor_report.", "from report"},
-                  {"lines", "list", "The report for a terminal. The last line is the verdict.", "from report"},
+                  {"display", "str", "The report for a terminal, which the action plugin prints.", "from report"},
+                  {"verdict", "str", "Its verdict, as a line.", "from report"},
                   {"fatal", "bool", "Whether the report fails the play.", "from report"},
                   {"markdown", "dict", "A file and its text.", "from report, with calico_doctor_markdown"}},
       .run = run_role_survey,

@@ -44,6 +44,9 @@ class ActionModule(tortie.ActionModule):  # type: ignore[name-defined]
         result: dict[str, Any] = super().run(tmp, task_vars)
         if notes := result.pop("notes", None):
             add_notes(notes)
+        if (text := result.pop("display", None)) and not self._task.no_log:
+            # A task's message would be printed as JSON. Where a program reads the output, it must stay JSON.
+            tortie.display.display(text, stderr="json" in tortie.constants.DEFAULT_STDOUT_CALLBACK)
         return result
 
     def _arguments(self, task_vars: dict[str, Any]) -> dict[str, Any]:

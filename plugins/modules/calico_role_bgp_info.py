@@ -63,10 +63,6 @@ elapsed:
   description: How long the run took, in seconds.
   returned: always
   type: float
-entries:
-  description: The host's lines of the report.
-  returned: for the doctor
-  type: list
 error_kind:
   description: The class of the failure, for a playbook to branch on.
   returned: failure
@@ -91,6 +87,10 @@ sessions:
     established, since and error.'
   returned: after a wait
   type: list
+sighting:
+  description: What BIRD says, for the report. Empty without BGP.
+  returned: for the doctor
+  type: str
 summary:
   description: The counts sessions, established, errors and warnings.
   returned: after a wait

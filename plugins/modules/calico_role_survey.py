@@ -104,6 +104,10 @@ connection:
     api_group, when it was given or the task used a CRD.
   returned: once it is known
   type: dict
+display:
+  description: The report for a terminal, which the action plugin prints.
+  returned: from report
+  type: str
 elapsed:
   description: How long the run took, in seconds.
   returned: always
@@ -132,10 +136,6 @@ left_out:
   description: The hosts of the batch that are not to be looked at.
   returned: with briefing
   type: list
-lines:
-  description: The report for a terminal. The last line is the verdict.
-  returned: from report
-  type: list
 markdown:
   description: A file and its text.
   returned: from report, with calico_doctor_markdown
@@ -152,4 +152,8 @@ trace:
   description: Each request's method, url, status or error, and seconds.
   returned: with -vvvv
   type: list
+verdict:
+  description: Its verdict, as a line.
+  returned: from report
+  type: str
 """

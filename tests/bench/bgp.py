@@ -1,7 +1,6 @@
 """Measurements of the gate and the doctor, on a healthy full mesh of many hosts."""
 
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -74,7 +73,7 @@ def doctor(setting: Setting) -> Iterator[Row]:
         runs = run_on_mesh(setting, "calico_doctor", size, rounds)
         for report in runs.outputs:
             assert "Errors: 0." in report, report[-4000:]
-            assert len(set(re.findall(rf"ok +(\S+): {size - 1} of {size - 1} sessions", report))) == size
+            assert f"{size} hosts answered: {size * (size - 1)} of their {size * (size - 1)} sessions" in report
         yield cpu_row("The doctor", size, runs.ours, runs.baseline, 9)
     yield peak_memory(BASELINE, runs.ours, runs.baseline, 256)
     yield runs.lists_row()

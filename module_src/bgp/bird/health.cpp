@@ -73,6 +73,11 @@ class Assessor {
     return name.empty() ? address.text() : fmt::format("{} ({})", name, address.text());
   }
 
+  [[nodiscard]] Outage outage_of(const Protocol& protocol) const {
+    const auto& [name, stale] = holder(protocol.address);
+    return {*protocol.address, name, stale, protocol.state, protocol.error};
+  }
+
   [[nodiscard]] Strings nodes_at(const Address& address) const {
     return holder(address).name.empty() ? Strings() : Strings{holder(address).name};
   }
@@ -169,24 +174,10 @@ class Assessor {
     for (const Protocol& protocol : daemon_.protocols) {
       const auto& [name, stale] = holder(protocol.address);
       if (stale && !established_.contains(*protocol.address) && seen.insert(name).second) {
-        report({Code::stale_node,
-                Severity::error,
-                {name},
-                fmt::format("The peer {} is down and has no Kubernetes Node, so it is probably the old Node of a "
-                            "machine that was replaced. If so, {}.",
-                            label(*protocol.address), topology::repair_for(name))},
+        report({Code::stale_node, Severity::error, {name}, stale_advice_for(outage_of(protocol))},
                withheld || (each_matters && counts(protocol)));
       }
     }
-  }
-
-  [[nodiscard]] std::string advice_for(const Address& address) const {
-    const auto& [name, stale] = holder(address);
-    if (stale) {
-      return "Its Node is stale.";
-    }
-    const std::string advice = "Check that it is running, and that its BGP port can be reached from here.";
-    return name.empty() ? advice : fmt::format("{} If its machine is gone, {}.", advice, topology::repair_for(name));
   }
 
   void check_states(bool each_matters) {
@@ -202,9 +193,10 @@ class Assessor {
                             label(address), protocol.name)},
                false);
       } else if (!protocol.established()) {
+        const Outage& outage = health_.outages.emplace_back(outage_of(protocol));
         report({Code::peer_down, Severity::error, nodes_at(address),
-                fmt::format("The session with {} is not established: {}{}. {}", label(address), excerpt(protocol.state),
-                            protocol.error.empty() ? "" : ", " + protocol.error, advice_for(address))},
+                fmt::format("The session with {} is not established: {}. {}", outage.peer(), outage.symptom(),
+                            outage.stale ? "Its Node is stale." : advice_for(outage, "this node"))},
                each_matters && counts(protocol));
       } else if (protocol.protocol_state == "feed" && demand_.level != Demand::Level::any && counts(protocol)) {
         health_.obstacles.push_back(fmt::format("BIRD is still sending its routes to {}.", label(address)));

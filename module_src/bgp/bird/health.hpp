@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bgp/bird/advice.hpp"
 #include "bgp/bird/control.hpp"
 #include "bgp/bird/expectation.hpp"
 
@@ -23,6 +24,8 @@ struct Health {
   topology::Findings findings;
   /// Why the demand is not met, the likeliest cause first. Empty when it is.
   Strings obstacles;
+  /// One for each peer_down finding.
+  std::vector<Outage> outages;
 };
 
 /// Compares what BIRD says with what is expected. It reads nothing itself.

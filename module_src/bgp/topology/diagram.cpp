@@ -12,11 +12,33 @@ namespace {
 constexpr size_t most_boxes = 24;
 constexpr size_t most_names = 3;
 
+constexpr size_t most_racks = 12;
+
+/// Outside routers, each with its AS number.
+using Routers = std::set<std::pair<Address, uint32_t>>;
+
 /// Nodes that are drawn as one.
 struct Box {
   NodeSet nodes;
   bool isolated = false;
-  std::set<Address> routers;
+  /// An index into Drawing::racks.
+  size_t rack = 0;
+};
+
+/// Nodes with the same routers.
+struct Rack {
+  NodeSet nodes;
+  Routers routers;
+  /// More than one for the last, when there are too many to draw.
+  size_t stands_for = 1;
+};
+
+struct Drawing {
+  std::vector<Rack> racks;
+  std::vector<Box> boxes;
+  std::vector<std::set<size_t>> boxes_of_class;
+  /// Whether the nodes differ in their routers, so that each rack gets a frame.
+  bool framed = false;
 };
 
 /// Stored names and cluster IDs can hold anything, and must not be read as Mermaid or HTML.
@@ -43,27 +65,55 @@ std::vector<bool> isolated_classes(const Topology& topology) {
   return isolated;
 }
 
-/// A box for each class. When those are too many to read, a box for each role.
-std::vector<Box> pack(const Topology& topology, std::vector<size_t>& box_of_class) {
-  const std::vector<NodeSet>& classes = topology.classes.all();
+/// The first has the nodes without a router, and may be empty.
+std::vector<Rack> find_racks(const Topology& topology) {
+  std::vector<Rack> racks(1);
+  std::map<Routers, size_t> numbers = {{{}, 0}};
+  for (const NodeId id : topology.cluster.everyone()) {
+    if (!topology.cluster.nodes[id].has_address()) {
+      continue;
+    }
+    Routers routers;
+    for (const Session& session : topology.peerings.outside_sessions(id)) {
+      routers.emplace(session.address, session.as_number);
+    }
+    const auto [entry, is_new] = numbers.try_emplace(routers, numbers.size());
+    const size_t number = std::min(entry->second, most_racks);
+    if (number == racks.size()) {
+      racks.emplace_back();
+    } else if (is_new) {
+      ++racks[number].stands_for;
+    }
+    racks[number].nodes.push_back(id);
+    racks[number].routers.merge(routers);
+  }
+  return racks;
+}
+
+/// A box for each class in each rack. When the classes are too many to read, a box for each role.
+Drawing pack(const Topology& topology) {
+  const size_t classes = topology.classes.all().size();
   const std::vector<bool> isolated = isolated_classes(topology);
-  std::map<std::tuple<size_t, bool, bool>, size_t> numbers;
-  std::vector<Box> boxes;
-  for (size_t number = 0; number < classes.size(); ++number) {
-    const bool reflector = topology.cluster.nodes[classes[number].front()].is_reflector();
-    const std::tuple key(classes.size() > most_boxes ? 0 : number, reflector, isolated[number]);
-    box_of_class.push_back(numbers.try_emplace(key, boxes.size()).first->second);
-    boxes.resize(numbers.size());
-    Box& box = boxes[box_of_class.back()];
-    box.isolated = isolated[number];
-    for (const NodeId id : classes[number]) {
+  Drawing drawing{.racks = find_racks(topology), .boxes_of_class = std::vector<std::set<size_t>>(classes)};
+  drawing.framed = drawing.racks.size() > 2;
+  std::map<std::tuple<size_t, size_t, bool, bool>, Box> boxes;
+  for (size_t rack = 0; rack < drawing.racks.size(); ++rack) {
+    for (const NodeId id : drawing.racks[rack].nodes) {
+      const size_t number = topology.classes.number_of(id);
+      Box& box =
+          boxes[{classes > most_boxes ? 0 : number, rack, topology.cluster.nodes[id].is_reflector(), isolated[number]}];
       box.nodes.push_back(id);
-      for (const Session& session : topology.peerings.outside_sessions(id)) {
-        box.routers.insert(session.address);
-      }
+      box.isolated = isolated[number];
+      box.rack = rack;
     }
   }
-  return boxes;
+  for (auto& [key, box] : boxes) {
+    for (const NodeId id : box.nodes) {
+      drawing.boxes_of_class[topology.classes.number_of(id)].insert(drawing.boxes.size());
+    }
+    drawing.boxes.push_back(std::move(box));
+  }
+  return drawing;
 }
 
 std::string caption(const Cluster& cluster, const Box& box) {
@@ -97,42 +147,71 @@ std::string caption(const Cluster& cluster, const Box& box) {
   return join(lines, "<br/>");
 }
 
-std::string caption(const std::set<Address>& routers) {
-  if (routers.size() > most_names) {
+std::string caption(const Routers& routers) {
+  constexpr size_t most_routers = 4;
+  if (routers.size() > most_routers) {
     return counted(routers.size(), "outside router");
   }
   Strings lines = {routers.size() == 1 ? "outside router" : "outside routers"};
-  std::ranges::transform(routers, std::back_inserter(lines), &Address::text);
+  for (const auto& [address, as_number] : routers) {
+    lines.push_back(fmt::format("{}, AS {}", address.text(), as_number));
+  }
   return join(lines, "<br/>");
 }
 
-void draw_mesh(const Cluster& cluster, const std::vector<Box>& boxes, Strings& lines) {
-  std::vector<size_t> members;
-  for (size_t number = 0; number < boxes.size(); ++number) {
-    if (cluster.in_mesh(boxes[number].nodes.front()) && !boxes[number].isolated) {
-      members.push_back(number);
+/// By a label for racks or zones that all its nodes share, or else by its number.
+std::string caption(const Cluster& cluster, const Rack& rack, size_t number) {
+  if (rack.stands_for > 1) {
+    return counted(rack.stands_for, "more rack");
+  }
+  for (const std::string_view word : {"rack", "zone"}) {
+    for (const auto& label : cluster.nodes[rack.nodes.front()].labels.items()) {
+      const auto has_it = [&](NodeId id) { return dig(cluster.nodes[id].labels, {label.key()}) == label.value(); };
+      if (contains(label.key(), word) && std::ranges::all_of(rack.nodes, has_it)) {
+        return fmt::format("{} {}", word, harmless(text_at(label.value(), {})));
+      }
     }
   }
-  if (members.size() > 1 || (members.size() == 1 && boxes[members.front()].nodes.size() > 1)) {
-    lines.emplace_back("subgraph mesh [\"full mesh\"]");
-    for (const size_t number : members) {
-      lines.push_back(fmt::format("  n{}", number));
-    }
-    lines.emplace_back("end");
-  }
+  return fmt::format("rack {}", number);
 }
 
-void draw_links(const Topology& topology, const std::vector<size_t>& box_of_class, Strings& lines) {
+void draw_mesh(const Cluster& cluster, const Drawing& drawing, Strings& lines) {
+  Strings members;
+  size_t nodes = 0;
+  for (size_t number = 0; number < drawing.boxes.size(); ++number) {
+    if (const Box& box = drawing.boxes[number]; cluster.in_mesh(box.nodes.front()) && !box.isolated) {
+      members.push_back(fmt::format("n{}", number));
+      nodes += box.nodes.size();
+    }
+  }
+  if (nodes < 2) {
+    return;
+  }
+  // A box can be in only one frame.
+  lines.push_back(drawing.framed
+                      ? fmt::format("mesh((\"full mesh\")) --- {}", join(members, " & "))
+                      : fmt::format("subgraph mesh [\"full mesh\"]\n    {}\n  end", join(members, "\n    ")));
+}
+
+void draw_links(const Topology& topology, const Drawing& drawing, Strings& lines) {
   std::set<std::tuple<size_t, size_t, std::string_view>> links;
+  const auto connect = [&](NodeId one, NodeId other, std::string_view line, bool both_ways) {
+    for (const size_t from : drawing.boxes_of_class[topology.classes.number_of(one)]) {
+      for (const size_t to : drawing.boxes_of_class[topology.classes.number_of(other)]) {
+        if ((!both_ways || from <= to) && (from != to || drawing.boxes[from].nodes.size() > 1)) {
+          links.emplace(from, to, line);
+        }
+      }
+    }
+  };
   for (const Graph& graph : topology.graphs) {
     for (const Vertex& vertex : graph.vertices) {
-      const size_t from = box_of_class[topology.classes.number_of(vertex.node)];
       for (const Link& link : vertex.links) {
-        const size_t to = box_of_class[topology.classes.number_of(graph.vertices[link.to].node)];
+        const NodeId other = graph.vertices[link.to].node;
         if (link.they_are_client && !link.we_are_client) {
-          links.emplace(from, to, "-->|reflects to|");
-        } else if (link.they_are_client == link.we_are_client && from <= to) {
-          links.emplace(from, to, link.is_internal() ? "---|iBGP|" : "---|eBGP|");
+          connect(vertex.node, other, "-->|reflects to|", false);
+        } else if (link.they_are_client == link.we_are_client) {
+          connect(vertex.node, other, link.is_internal() ? "---|iBGP|" : "---|eBGP|", true);
         }
       }
     }
@@ -142,15 +221,21 @@ void draw_links(const Topology& topology, const std::vector<size_t>& box_of_clas
   }
 }
 
-void draw_routers(const std::vector<Box>& boxes, Strings& lines) {
-  std::map<std::set<Address>, size_t> numbers;
-  for (size_t number = 0; number < boxes.size(); ++number) {
-    if (!boxes[number].routers.empty()) {
-      const auto [entry, is_new] = numbers.try_emplace(boxes[number].routers, numbers.size());
-      if (is_new) {
-        lines.push_back(fmt::format("r{}([\"{}\"])", entry->second, caption(entry->first)));
+void draw_racks(const Cluster& cluster, const Drawing& drawing, Strings& lines) {
+  for (size_t number = 1; number < drawing.racks.size(); ++number) {
+    const Rack& rack = drawing.racks[number];
+    const std::string_view indent = drawing.framed ? "  " : "";
+    if (drawing.framed) {
+      lines.push_back(fmt::format("subgraph rack{} [\"{}\"]", number, caption(cluster, rack, number)));
+    }
+    lines.push_back(fmt::format("{}r{}([\"{}\"])", indent, number - 1, caption(rack.routers)));
+    for (size_t box = 0; box < drawing.boxes.size(); ++box) {
+      if (drawing.boxes[box].rack == number) {
+        lines.push_back(fmt::format("{}r{} -.- n{}", indent, number - 1, box));
       }
-      lines.push_back(fmt::format("r{} -.- n{}", entry->second, number));
+    }
+    if (drawing.framed) {
+      lines.emplace_back("end");
     }
   }
 }
@@ -158,8 +243,8 @@ void draw_routers(const std::vector<Box>& boxes, Strings& lines) {
 }  // namespace
 
 std::string draw(const Topology& topology) {
-  std::vector<size_t> box_of_class;
-  const std::vector<Box> boxes = pack(topology, box_of_class);
+  const Drawing drawing = pack(topology);
+  const std::vector<Box>& boxes = drawing.boxes;
   Strings lines = {"graph TD"};
   if (boxes.empty()) {
     lines.emplace_back("none[\"no node has a BGP address\"]");
@@ -167,9 +252,9 @@ std::string draw(const Topology& topology) {
   for (size_t number = 0; number < boxes.size(); ++number) {
     lines.push_back(fmt::format("n{}[\"{}\"]", number, caption(topology.cluster, boxes[number])));
   }
-  draw_mesh(topology.cluster, boxes, lines);
-  draw_links(topology, box_of_class, lines);
-  draw_routers(boxes, lines);
+  draw_mesh(topology.cluster, drawing, lines);
+  draw_links(topology, drawing, lines);
+  draw_racks(topology.cluster, drawing, lines);
   return join(lines, "\n  ") + "\n";
 }
 

@@ -28,14 +28,14 @@
       ansible.builtin.set_fact:
         _calico_doctor_examination: "{{ _calico_answer.examination }}"
 
-    - name: Put the report together
+    - name: Print the report
       ansible.builtin.import_role:
         name: calico_common
         tasks_from: choose
         rolespec_validate: false
       vars:
         _calico_job: report
-        _calico_job_title: Put the report together
+        _calico_job_title: Print the report
         _calico_job_examination: "{{ _calico_doctor_examination }}"
         _calico_job_collect: _calico_doctor_bird
         _calico_choose_first: "{{ _calico_chosen }}"
@@ -43,10 +43,6 @@
     - name: Publish the report
       ansible.builtin.set_fact:
         calico_doctor_report: "{{ _calico_answer.report }}"
-
-    - name: Print the report
-      ansible.builtin.debug:
-        msg: "{{ _calico_answer.lines }}"
 
     - name: Write the report as Markdown
       ansible.builtin.copy:
@@ -61,5 +57,5 @@
 
     - name: Fail on what was found
       ansible.builtin.fail:
-        msg: "{{ _calico_answer.lines[-1] }}"
+        msg: "{{ _calico_answer.verdict }}"
       when: _calico_answer.fatal

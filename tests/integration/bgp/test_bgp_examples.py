@@ -11,7 +11,7 @@ from lab.bgp.designs import node
 from lab.inventories import stored_mesh
 from lab.releases import NEWEST, OLDEST, Collection
 
-PAGE = (ROOT / "docs/bgp.md").read_text()
+PAGE = "".join((ROOT / f"docs/{name}.md").read_text() for name in ("doctor", "bgp"))
 
 
 def blocks(language):
@@ -62,7 +62,7 @@ def test_the_plays_of_the_page_the_module_and_the_roles(cluster, from_collection
         "gather_facts": False,
         "tasks": yaml.safe_load((ROOT / "docs/examples/calico_bgp_info.yml").read_text()),
     }
-    plays = [play | sockets for block in blocks("yaml") for play in yaml.safe_load(block)] + [module | sockets]
+    plays = [play | sockets for block in blocks("yaml")[1:] for play in yaml.safe_load(block)] + [module | sockets]
     plays += [play for role in ("calico_bgp_check", "calico_migration", "calico_doctor") for play in role_example(role)]
 
     run = from_collection(NEWEST, plays, inventory, env=cluster.store.calicoctl_env)
@@ -73,4 +73,4 @@ def test_the_plays_of_the_page_the_module_and_the_roles(cluster, from_collection
     assert run.find("Wait up to two minutes")[0].result["node"] == "rr1"
     assert {task.result["node"] for task in run.find("Compare BIRD's sessions with them")} == {"cp", "rr1"}
     assert run.find("Show the plan")[0].result["msg"] == "Nothing is left to do."
-    assert run.find("Print the report")[0].result["msg"][-1].startswith("Errors: 0.")
+    assert "Errors: 0." in run.find("Print the report")[0].result["verdict"]

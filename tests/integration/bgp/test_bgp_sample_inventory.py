@@ -76,7 +76,7 @@ def test_the_doctor(sample, tmp_path, hosts, args, asked):
     assert "Errors: 0." in report
     assert "IPPool ours does not exist" in report
     assert "Nodes with BGP: 3 of 3" in report
-    assert [host for host in HOSTS if f"- ok: {host}: 2 of 2 sessions" in report] == list(asked)
+    assert [host for host in HOSTS if f"- {host}: 2 of 2 sessions" in report] == list(asked)
 
 
 def test_the_migrations(sample):

@@ -1,26 +1,32 @@
 """The doctor playbook."""
 
+import re
+import time
+from datetime import datetime
+
 import pytest
 
 from lab import ROOT, closed_url, resource, run_playbook, unreachable_host
 from lab.bgp.designs import peer
+from lab.process import wait_until
 
 DOCTOR = ROOT / "playbooks/doctor.yml"
 SECTIONS = ["Endpoints", "Version", "Certificates", "Drift", "Topology", "Sessions"]
 
 
 def report_of(run):
-    """The printed lines, by section. The last line is the verdict."""
-    (printed,) = run.find("Print the report")
-    *lines, verdict = printed.result["msg"]
-    report = {"verdict": verdict}
-    for line in lines:
-        if line.startswith(" "):
-            report[next(reversed(report))] += " ".join(line.split()) + "\n"
-        else:
-            report[line] = ""
-    assert list(report)[1:] == SECTIONS
-    return report
+    """The fact's entries as lines, by section, and the printed verdict."""
+    (published,) = run.find("Publish the report")
+    sections = published.result["ansible_facts"]["calico_doctor_report"]
+    marks = {"error": "ERROR", "warning": "WARNING"}
+    report = {
+        section["title"]: "".join(f"{marks.get(level, level)} {text}\n" for level, text in section["entries"])
+        for section in sections
+    }
+    assert list(report) == SECTIONS
+    (heading,) = re.findall(r"^Calico report on .*\n(\S+ \S+) UTC\n(.*)$", run.output, re.MULTILINE)
+    assert abs(datetime.fromisoformat(heading[0] + "+00:00").timestamp() - time.time()) < 600
+    return report | {"verdict": heading[1]}
 
 
 def configure(inventory):
@@ -37,7 +43,7 @@ def test_a_healthy_cluster_has_nothing_to_report(cluster_on, kube):
     )
 
     report = report_of(run.ok(changed=False))
-    assert report["verdict"] == "Errors: 0. Warnings: 0."
+    assert report["verdict"] == "Healthy. Errors: 0. Warnings: 0."
     assert kube.url in report["Endpoints"]
     assert "v3.31.5 on kubernetes" in report["Version"]
     assert "The server certificate" in report["Certificates"]
@@ -70,19 +76,20 @@ def test_a_sick_cluster_is_described_and_left_as_it_is(cluster_on, etcd, kube, t
         ("Certificates", "WARNING The client certificate"),
         ("Drift", "Set calico_pool_blocksize to 24"),
         ("Drift", "FelixConfiguration default does not exist"),
-        ("Drift", "BGPPeer peer-to-rrs is not as the inventory asks"),
+        ("Drift", "BGPPeer peer-to-rrs does not exist"),
         ("Drift", "The mesh is on"),
         ("Topology", "WARNING stale_node: Calico's Node old"),
         ("Topology", "<b>*{{ 6 * 7 }}*"),
         ("Sessions", "ERROR cp0 is unreachable"),
         ("Sessions", "w1: 2 of 3 sessions are established"),
-        ("Sessions", "ERROR w1: graceful_restart"),
     ]:
         assert words in report[section]
     markdown = (tmp_path / "report.md").read_text()
-    assert [line[3:] for line in markdown.splitlines() if line.startswith("## ")] == SECTIONS
+    assert [line[3:] for line in markdown.splitlines() if line.startswith("## ")][:2] == ["Errors", "Warnings"]
     assert f"```mermaid\n{etcd.run('calico_topology_info')['diagram'].strip()}\n```\n" in markdown
-    assert "- **error**: w1: graceful_restart" in markdown
+    for text in (markdown, run.output):
+        assert re.search(r"^ *- Sessions: w1( and new)?: graceful_restart", text.split("Warnings\n")[0], re.MULTILINE)
+    assert report["Sessions"].count("stale_node") == 1
     assert r"\<b\>\*{{ 6 \* 7 }}\*" in markdown
     assert (etcd.versions(), kube.versions()) == before
 
@@ -101,6 +108,7 @@ def test_with_a_dead_datastore_it_still_asks_bird(cluster):
 def test_without_bgp_it_reports_an_inventory_that_cannot_be_compared(etcd):
     etcd.install_calico()
     variables = {"calico_connection": etcd.connection, "ansible_become": False, "peer_with_router": True, "peers": [{}]}
+    variables["calico_network_backend"] = "vxlan"
     inventory = {"kube-master": {"hosts": {"cp": variables | {"global_as_num": "banana"}, "cp2": variables}}}
 
     report = report_of(run_playbook(DOCTOR, inventory).ok(changed=False))
@@ -136,8 +144,9 @@ def test_a_sick_control_plane_host_is_an_entry_and_another_reads(etcd, tmp_path,
 def test_outside_the_limit_it_reads_from_the_first_host_that_works(etcd):
     etcd.install_calico()
     down = unreachable_host()
+    variables = {"calico_connection": etcd.connection, "ansible_become": False, "calico_network_backend": "vxlan"}
     inventory = {
-        "all": {"vars": {"calico_connection": etcd.connection, "ansible_become": False}},
+        "all": {"vars": variables},
         "kube_control_plane": {"hosts": {"cp1": down, "cp2": {}}},
         "kube_node": {"hosts": {"w1": {}}},
     }
@@ -146,6 +155,43 @@ def test_outside_the_limit_it_reads_from_the_first_host_that_works(etcd):
 
     assert f"ok {etcd.url} is ready" in report["Endpoints"]
     assert "ERROR cp1 is unreachable" in report["Sessions"]
+
+
+def test_a_wrong_as_number_is_traced_to_its_bgppeer(cluster):
+    cluster.store.put(resource("BGPConfiguration", "default", {"nodeToNodeMeshEnabled": False}))
+    cluster.store.put(peer("typo", node="cp", peerIP="192.0.2.2", asNumber=64521))
+    cluster.store.put(peer("back", node="w1", peerIP="192.0.2.1", asNumber=64512))
+    sockets = str(cluster.add("cp").folder)
+    cluster.add("w1")
+    cluster.store.install_calico()
+    cluster.start()
+    wait_until(lambda: "Bad peer AS" in str(cluster.store.run("calico_bgp_info", socket_dir=sockets)), "BIRD's error")
+
+    report = report_of(run_playbook(DOCTOR, cluster.inventory()).ok(changed=False))
+
+    (entry,) = [line for line in report["Sessions"].splitlines() if "peer_down" in line]
+    assert "Bad peer AS" in entry
+    assert "BGPPeer typo has cp speak as AS 64512, and expect AS 64521" in entry
+    assert "BGPPeer back has w1 speak as AS 64512" in entry
+
+
+@pytest.mark.parametrize("way", ["a play on localhost", "no host answers", "no inventory"])
+def test_with_no_ssh_the_controller_examines_the_datastore(etcd, way):
+    etcd.install_calico()
+    etcd.put(resource("BGPConfiguration", "default", {"nodeToNodeMeshEnabled": False}))
+    hosts = {f"w{number}": unreachable_host() for number in range(1, 5)}
+    for number, host in enumerate(hosts, 1):
+        etcd.add_node(host, ipv4=f"192.0.2.{number}/24")
+    inventory = {} if way == "no inventory" else {"kube_control_plane": {"hosts": hosts}}
+    on_localhost = [{"hosts": "localhost", "gather_facts": False, "roles": ["calico_doctor"]}]
+
+    playbook = DOCTOR if way == "no host answers" else on_localhost
+    report = report_of(run_playbook(playbook, inventory, extra_vars={"calico_connection": etcd.connection}).ok())
+
+    assert "ERROR isolated_node" in report["Topology"]
+    assert report["verdict"].endswith("live sessions.")
+    assert ("The mesh is off, and the inventory wants it on" if inventory else "Not checked") in report["Drift"]
+    assert report["Sessions"].count("ERROR") == (way == "no host answers")
 
 
 def test_it_reports_that_no_control_plane_host_answers():

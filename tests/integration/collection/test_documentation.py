@@ -114,6 +114,15 @@ def test_the_first_tasks_run(installed, kube, tmp_path):
     installed.play(plays, env=env).ok(changed=False)
 
 
+def test_the_doctor_runs_without_ssh_as_its_page_says(installed, kube, tmp_path):
+    kube.install_calico()
+    (block,) = yaml_blocks("docs/doctor.md")
+
+    run = installed.play(yaml.safe_load(block), env=home_with_kubeconfig(kube, tmp_path)).ok(changed=False)
+
+    assert "Not checked: drift, live sessions." in run.output
+
+
 def test_ansible_doc_has_each_of_the_roles_variables_and_no_other():
     table = json.loads((ROOT / "plugins/plugin_utils/variables.json").read_text())["variables"]
     prefixes = tuple(f"{role}_" for role in ROLES)

@@ -48,7 +48,7 @@ def assert_it_runs_twice(collection, store, folder, kubespray=None):
         doctor = collection.play("tortie.calico.doctor", inventory, release=NEWEST).ok(changed=False)
         assert store.versions() == before
 
-    report = "\n".join(doctor.find("Print the report")[0].result["msg"])
+    report = doctor.output
     for words in ("Errors: 0.", "as the inventory asks", "Route reflectors: rr1", "w1: 1 of 1 sessions"):
         assert words in report
     assert all("DEPRECATION" not in run.output for run in (first, second, doctor))

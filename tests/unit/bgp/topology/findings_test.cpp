@@ -132,8 +132,38 @@ TEST_CASE("the diagram groups like nodes") {
   end
   n0 ---|iBGP| n0
   n0 -->|reflects to| n1
-  r0(["outside router<br/>203.0.113.1"])
+  r0(["outside router<br/>203.0.113.1, AS 65500"])
   r0 -.- n0)");
+}
+
+TEST_CASE("the diagram frames each rack with its routers") {
+  const auto racks = [](int count) {
+    Design design = mesh_off();
+    for (int rack = 1; rack <= count; ++rack) {
+      const std::string as = fmt::format("asNumber: {}", 65000 + rack);
+      const std::string label = rack == 2 ? "" : fmt::format("example.com/rack: r{}", rack);
+      for (const int place : {0, 1}) {
+        const std::string name = fmt::format("w{}-{}", rack, place);
+        design = std::move(design) + node(name, 2 * rack + place, as, label) +
+                 peer(name, fmt::format("node: {}, peerIP: 203.0.113.{}, {}", name, rack, as));
+      }
+    }
+    return draw(topology::Topology(stored(design)));
+  };
+  CHECK(trim(racks(2)) == R"(graph TD
+  n0["w1-0, w1-1<br/>AS 65001"]
+  n1["w2-0, w2-1<br/>AS 65002"]
+  subgraph rack1 ["rack r1"]
+    r0(["outside router<br/>203.0.113.1, AS 65001"])
+    r0 -.- n0
+  end
+  subgraph rack2 ["rack 2"]
+    r1(["outside router<br/>203.0.113.2, AS 65002"])
+    r1 -.- n1
+  end)");
+  const std::string many = racks(40);
+  CHECK(contains(many, R"(subgraph rack12 ["29 more racks"])"));
+  CHECK(split(many, '\n').size() == 1 + 12 * 5);
 }
 
 TEST_CASE("stored text is not read as Mermaid") {

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "bgp/bird/health.hpp"
+#include "doctor/sessions.hpp"
 #include "inventory/preflight.hpp"
-#include "inventory/report.hpp"
 
 namespace tortie::doctor {
 
@@ -20,6 +19,8 @@ struct Patient {
 struct Examination {
   /// It lacks the hosts' sessions.
   Report report;
+  /// Whether the nodes run BIRD. Nothing when neither the inventory nor the cluster says.
+  std::optional<bool> has_bgp;
   /// The expected sessions, when there is BGP and they could be read.
   std::optional<bird::Roster> roster;
 };
@@ -27,14 +28,18 @@ struct Examination {
 /// Only reads. What fails becomes an entry.
 Examination examine(const Inventory& inventory, const Patient& patient, Journal& journal);
 /// The report on a cluster whose endpoints could not even be probed.
-Report unexamined(const Inventory& inventory, const std::string& reason);
+Examination unexamined(const Inventory& inventory, const std::string& reason);
 
-/// One host's entries. `shortfall` says why its sessions were not compared, or is empty.
-Entries describe_sessions(const std::string& host, const bird::Health& health, const std::string& shortfall);
+/// What the play's hosts said of their BIRD.
+struct Rounds {
+  std::optional<bool> has_bgp;
+  /// Ansible's result, by host.
+  const Json& results;
+  /// Those of the hosts that could not read the datastore.
+  const Json& passed_over;
+};
 
-/// Adds what each host of the play said. `results` has Ansible's result by host, and `passed_over` those of the hosts
-/// that could not read the datastore.
-void add_hosts(Report& report, const Inventory& inventory, const Json& results, const Json& passed_over);
+void add_hosts(Report& report, const Inventory& inventory, const Rounds& rounds, const TopologySource& source);
 
 /// Whether calico_doctor_fail_on makes the report a failure.
 bool is_fatal(const Inventory& inventory, const Report& report);
