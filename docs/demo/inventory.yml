@@ -7,6 +7,7 @@ k8s_cluster:
     calico_datastore: etcd
     calico_network_backend: bird
     calico_vxlan_mode: Never
+    calico_on_harm: fail
     cluster_id: 1.0.0.1
     # A real inventory needs none of these. They keep the roles to the demo's own folder.
     calico_connection: "{{ (lookup('file', demo_folder ~ '/lab/lab.json') | from_json).etcd.connection }}"

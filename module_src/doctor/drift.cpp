@@ -99,6 +99,12 @@ Entries peering_drift(const Inventory& inventory, const topology::Resources& sto
         {Level::warning,
          fmt::format("The inventory no longer asks for BGPPeer {}. calico_peering_prune removes it.", name)});
   }
+  for (const std::string& node : planned.obsolete_as) {
+    entries.push_back(
+        {Level::warning,
+         fmt::format("The inventory no longer has a local_as for Node {}. calico_peering_prune removes its AS number.",
+                     node)});
+  }
   abridge(entries, most_drifting, "difference", where);
   if (planned.stored_mesh != goal.settings().mesh) {
     entries.push_back({Level::warning, planned.stored_mesh ? "The mesh is on, and the inventory wants it off."

@@ -35,6 +35,7 @@ InventoryHost read_inventory_host(const Json& given) {
   host.peer_with_router = flag("peer_with_router");
   host.selected = flag("selected");
   host.uncertain = flag("uncertain");
+  host.as_with_reflectors = flag("as_with_reflectors");
   host.cluster_id = text("cluster_id");
   host.rr_id = text("calico_rr_id");
   host.group_id = text("calico_group_id");
@@ -58,7 +59,10 @@ InventoryHost cluster_host(const Inventory& inventory, const std::string& name,
   host.cluster_id = inventory.value("cluster_id", name).text();
   host.rr_id = inventory.value("rr_id", name).text();
   host.group_id = inventory.value("group_id", name).text();
-  if (Value local_as = inventory.value("local_as", name); !local_as.text().empty()) {
+  Value local_as = inventory.value("local_as", name);
+  host.as_unknown = local_as.in_doubt;
+  host.as_with_reflectors = local_as.variable != "local_as";
+  if (!local_as.text().empty()) {
     host.local_as = std::move(local_as.json);
   }
   host.peer_with_router = read("with_routers").flag();
@@ -68,6 +72,7 @@ InventoryHost cluster_host(const Inventory& inventory, const std::string& name,
   const auto unknown = [&](std::string_view key) { return inventory.is_yet_unknown(key, name); };
   host.routers_unknown = unknown("with_routers") || (host.peer_with_router && unknown("peers"));
   host.ids_unknown = host.reflector && (unknown("rr_id") || unknown("group_id"));
+  host.as_unknown = host.as_unknown || unknown("local_as");
   host.uncertain = host.uncertain || host.routers_unknown;
   return host;
 }

@@ -18,9 +18,12 @@ struct InventoryHost {
   bool selected = false;
   /// Whether variables that we can't see from this play may give it more peers.
   bool uncertain = false;
-  /// Whether its routers, or a reflector's IDs, will only be known in its own turn.
+  /// Whether its routers, a reflector's IDs or its AS number will only be known in its own turn.
   bool routers_unknown = false;
   bool ids_unknown = false;
+  bool as_unknown = false;
+  /// Whether `local_as` counts beside reflectors too, where Kubespray ignores it.
+  bool as_with_reflectors = false;
   std::string cluster_id;
   std::string rr_id;
   std::string group_id;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "calico/values/address.hpp"
+#include "inventory/free_settings.hpp"
 #include "inventory/hosts.hpp"
 #include "inventory/mistakes.hpp"
 #include "inventory/preflight.hpp"
@@ -108,7 +109,10 @@ Strings inventory_problems(const Inventory& inventory, bool on_etcd) {
   if (const Value backend = inventory.checked("network_backend"); !is_any_of(backend, {"bird", "vxlan", "none"})) {
     problems.push_back(stated(backend) + ". Set it to bird, vxlan or none.");
   }
-  check_encapsulation(inventory, problems);
+  if (uses_default_pools(inventory)) {
+    check_encapsulation(inventory, problems);
+  }
+  std::ranges::move(free_settings_problems(inventory), std::back_inserter(problems));
   for (const char* key : {"apiserver_enabled", "typha_enabled"}) {
     if (const Value wanted = inventory.checked(key); on_etcd && wanted.is_true()) {
       problems.push_back(

@@ -59,12 +59,14 @@ Json patch_for(const Wanted& wanted, const Json& stored) {
   return definition;
 }
 
-bool is_ours(const Json& peer) {
-  return text_at(peer, {"metadata", "annotations", managed_by_key}) == managed_by_value;
-}
-
 Json marked_as_ours(Json definition) {
   definition["metadata"]["annotations"][managed_by_key] = managed_by_value;
+  return definition;
+}
+
+Json with_as_marked(Json definition, const Json& stored) {
+  const Json after = after_writing(definition, std::make_optional(stored));
+  definition["metadata"]["annotations"][local_as_key] = to_text(dig(after, {"spec", "bgp", "asNumber"}));
   return definition;
 }
 
@@ -180,12 +182,15 @@ Json PeeringGoal::peering_writes(const PeeringState& state) const {
     if (!item.is_node() && (stored == nullptr || settings_.prune)) {
       definition = marked_as_ours(definition);
     }
-    if (stored == nullptr || !already_holds(*stored, definition)) {
-      writes.push_back(definition);
+    const bool sets_as = item.is_node() && !dig(definition, {"spec", "bgp", "asNumber"}).is_null();
+    if (stored == nullptr || !already_holds(*stored, definition) ||
+        (sets_as && settings_.prune && !has_our_as(*stored))) {
+      writes.push_back(sets_as ? with_as_marked(definition, *stored) : definition);
     }
   }
   for (const Wanted& item : kept_) {
-    if (const Json* stored = stored_object(state, item); item.selected() && stored != nullptr && !is_ours(*stored)) {
+    if (const Json* stored = stored_object(state, item);
+        item.selected() && stored != nullptr && !is_our_peer(*stored)) {
       writes.push_back(marked_as_ours(bare_definition(kinds::bgp_peer, item.name())));
     }
   }
@@ -223,35 +228,6 @@ Strings PeeringGoal::unready_reflectors(const PeeringState& state) const {
     }
   }
   return unready;
-}
-
-Strings PeeringGoal::obsolete_peers(const PeeringState& state) const {
-  std::set<std::string> asked_for;
-  for (const auto* wanted : {&written_, &kept_}) {
-    for (const Wanted& item : *wanted) {
-      if (!item.is_node()) {
-        asked_for.insert(item.name());
-      }
-    }
-  }
-  // While any host is uncertain, only the peers of the others are judged. "" stands for the cluster-wide ones.
-  const bool all_certain = std::ranges::none_of(hosts_, &InventoryHost::uncertain);
-  std::set<std::string> certain_nodes;
-  for (const InventoryHost& host : hosts_) {
-    if (!host.uncertain) {
-      certain_nodes.insert({host.node, host.first_control_plane ? "" : host.node});
-    }
-  }
-  const bool groups_known = std::ranges::none_of(hosts_, &InventoryHost::ids_unknown);
-  Strings obsolete;
-  for (const auto& [name, peer] : state.peers) {
-    const bool certain = (all_certain || certain_nodes.contains(text_at(peer, {"spec", "node"}))) &&
-                         (groups_known || !name.ends_with("-to-node"));
-    if (certain && is_ours(peer) && !asked_for.contains(name)) {
-      obsolete.push_back(name);
-    }
-  }
-  return obsolete;
 }
 
 Strings PeeringGoal::missing_replacement(const PeeringState& state) const {
@@ -327,22 +303,29 @@ PeeringPlan PeeringGoal::plan(PeeringState state, PeeringSteps steps, Journal& j
   }
 
   plan.obsolete = obsolete_peers(state);
+  plan.obsolete_as = obsolete_as_numbers(state);
+  if (steps.prune) {
+    name_what_stays(state, plan, journal);
+  }
   if (!state.mesh) {
     std::ranges::copy(unready, std::back_inserter(blockers));
     if (settings_.mesh) {
       blockers.emplace_back("the mesh is still off");
     }
   }
-  const bool pruning = steps.prune && settings_.prune && !plan.obsolete.empty();
+  Strings doomed = plan.obsolete;
+  for (const std::string& node : plan.obsolete_as) {
+    doomed.push_back("the AS number of Node " + node);
+  }
+  const bool pruning = steps.prune && settings_.prune && !doomed.empty();
   if (pruning && !blockers.empty()) {
-    journal.warn(fmt::format("Nothing is pruned ({}) until what replaces it is in place: {}.",
-                             first_few(plan.obsolete, ", "), first_few(blockers, "; ")));
+    journal.warn(fmt::format("Nothing is pruned ({}) until what replaces it is in place: {}.", first_few(doomed, ", "),
+                             first_few(blockers, "; ")));
   } else if (pruning) {
-    for (const std::string& name : plan.obsolete) {
-      plan.removals.push_back(bare_definition(kinds::bgp_peer, name));
-      stored.keep(state, name);
-      state.peers.erase(name);
-    }
+    prune(state, stored, plan, journal);
+  }
+  if (steps.mesh) {
+    remove_bridge(state, stored, plan, journal);
   }
   if (state.mesh && (!stored.mesh() || !plan.removals.empty())) {
     warn_of_former_reflectors(state, journal);

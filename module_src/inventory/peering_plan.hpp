@@ -11,6 +11,11 @@ namespace tortie {
 /// The annotation, and its value, on a BGPPeer that pruning may remove.
 inline constexpr std::string_view managed_by_key = "tortie.calico/managed-by";
 inline constexpr std::string_view managed_by_value = "calico_peering";
+using topology::local_as_key;
+
+bool is_our_peer(const Json& peer);
+/// Whether the Node's AS number is still the one that the role wrote.
+bool has_our_as(const Json& node);
 
 struct PeeringSettings {
   /// Whether nodes peer with the reflectors.
@@ -20,6 +25,8 @@ struct PeeringSettings {
   bool write_routers = true;
   bool mesh = true;
   bool prune = false;
+  /// Whether pruning spares what nodes need for their routes.
+  bool hold_back = false;
 };
 
 struct PeeringSteps {
@@ -35,6 +42,8 @@ struct PeeringPlan {
   Json removals = Json::array();
   /// Every BGPPeer of ours that the inventory no longer asks for.
   Strings obsolete;
+  /// The Nodes with an AS number of ours that the inventory no longer has.
+  Strings obsolete_as;
   /// What the cluster still lacks, once `definitions` are written, to do without the mesh.
   Strings pending;
 };
@@ -59,12 +68,20 @@ class PeeringGoal {
   [[nodiscard]] Json peering_writes(const PeeringState& state) const;
   [[nodiscard]] Strings missing_peerings(const PeeringState& state) const;
   [[nodiscard]] Strings unready_reflectors(const PeeringState& state) const;
-  [[nodiscard]] Strings obsolete_peers(const PeeringState& state) const;
   /// Why nothing would carry the routes without the mesh, when the inventory asks for no BGPPeer.
   [[nodiscard]] Strings missing_replacement(const PeeringState& state) const;
   /// The hosts whose routers are not known yet, if routes would go with the mesh.
   [[nodiscard]] Strings unknown_routers(const PeeringState& state) const;
   void warn_of_former_reflectors(const PeeringState& state, Journal& journal) const;
+
+  // In peering_pruning.cpp.
+  [[nodiscard]] Strings unasked_peers(const PeeringState& state) const;
+  [[nodiscard]] Strings obsolete_peers(const PeeringState& state) const;
+  [[nodiscard]] Strings obsolete_as_numbers(const PeeringState& state) const;
+  void name_what_stays(const PeeringState& state, const PeeringPlan& plan, Journal& journal) const;
+  void prune(PeeringState& state, Overwritten& stored, PeeringPlan& plan, Journal& journal) const;
+  /// The temporary peering goes once every reflector is configured.
+  void remove_bridge(PeeringState& state, Overwritten& stored, PeeringPlan& plan, Journal& journal) const;
 
   PeeringSettings settings_;
   std::vector<InventoryHost> hosts_;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "inventory/free_settings.hpp"
+
 namespace tortie {
 namespace {
 
@@ -65,11 +67,12 @@ PeeringSettings peering_settings(const Inventory& inventory) {
   const bool reflectors =
       with_reflectors.is_set ? with_reflectors.flag() : wants_reflectors(inventory, with_reflectors);
   const bool peering = reflectors || inventory.value("with_routers", inventory.first).flag();
-  const auto mesh = inventory.value("mesh").choice();
+  const auto mesh = chosen_mesh(inventory);
   return {.reflectors = reflectors,
           .catch_all = inventory.value("catch_all").choice(),
           .mesh = mesh ? *mesh : !peering && inventory.value("plain_mesh").flag(),
-          .prune = inventory.value("prune").flag()};
+          .prune = inventory.value("prune").flag(),
+          .hold_back = holds_back(inventory.on_harm())};
 }
 
 PeeringSteps peering_steps(const Strings& words, const Inventory* inventory, Journal& journal) {
@@ -77,11 +80,11 @@ PeeringSteps peering_steps(const Strings& words, const Inventory* inventory, Jou
   PeeringSteps steps = {.peerings = asked("peerings"), .mesh = asked("mesh"), .prune = asked("prune")};
   const auto in_doubt = [&](const char* key) { return inventory->value(key).in_doubt; };
   const auto rests_on_routers = [&] {
-    return inventory->value("with_routers", inventory->first).in_doubt && !inventory->value("mesh").choice() &&
+    return inventory->value("with_routers", inventory->first).in_doubt && !chosen_mesh(*inventory) &&
            !peering_settings(*inventory).reflectors;
   };
   if (inventory != nullptr && (steps.mesh || steps.prune) &&
-      (std::ranges::any_of(std::array{"with_reflectors", "catch_all", "mesh", "plain_mesh"}, in_doubt) ||
+      (std::ranges::any_of(std::array{"with_reflectors", "catch_all", "mesh", "plain_mesh", "bgp_fields"}, in_doubt) ||
        rests_on_routers())) {
     journal.warn("The mesh stays as it is and nothing is pruned, since a variable for them can't be evaluated.");
     steps.mesh = steps.prune = false;
@@ -110,7 +113,8 @@ Json published_plan(const PeeringGoal& goal, const PlannedPeerings& planned) {
           {"reflectors", goal.reflector_definitions()},
           {"mesh", {{"stored", planned.stored_mesh}, {"wanted", goal.settings().mesh}}},
           {"pending", planned.pending},
-          {"obsolete", planned.obsolete}};
+          {"obsolete", planned.obsolete},
+          {"obsolete_as", planned.obsolete_as}};
 }
 
 std::vector<std::vector<Change>> stages_by_kind(std::vector<Change> changes) {

@@ -52,13 +52,21 @@ class RouterEntry {
       throw Error(ErrorKind::invalid_argument,
                   fmt::format("{}.scope is {}, and must be node or global.", where_, quote(scope)));
     }
+    if (!fields().is_null() && !fields().is_object()) {
+      throw Error(ErrorKind::invalid_argument,
+                  fmt::format("{}.spec is {}, and must be a dict.", where_, type_word(fields())));
+    }
   }
 
   [[nodiscard]] bool global() const { return text("scope") == "global"; }
 
-  [[nodiscard]] Wanted peering() const {
+  /// One BGPPeer serves all the nodes of its selector, whichever hosts have the item.
+  [[nodiscard]] bool selects_nodes() const { return !text_at(fields(), {"nodeSelector"}).empty(); }
+
+  [[nodiscard]] Wanted peering(Journal& journal) const {
+    const bool own = !global() && !selects_nodes();
     Json spec = {{"peerIP", text("router_id")}, {"asNumber", given_.at("as")}};
-    if (const std::string source = text("sourceaddress"); !source.empty() || !global()) {
+    if (const std::string source = text("sourceaddress"); !source.empty() || own) {
       spec["sourceAddress"] = source.empty() ? "UseNodeIP" : source;
     }
     if (const Json& filters = dig(given_, {"filters"}); !filters.empty()) {
@@ -68,15 +76,25 @@ class RouterEntry {
         !allowed.empty() && parse_integer(allowed).value_or(1) > 0) {
       spec["numAllowedLocalASNumbers"] = given_.at("numallowedlocalasnumbers");
     }
-    if (!global()) {
+    if (own) {
       spec["node"] = host_.node;
     }
-    return {definition_of(kinds::bgp_peer, name(), spec), global() ? nullptr : &host_};
+    if (const Json& password = dig(given_, {"password"}); !password.is_null() && password != "") {
+      put_password(spec, password, journal);
+    }
+    for (const auto& [field, value] : fields().items()) {
+      if (lower(field) == "password" && !value.is_null()) {
+        put_password(spec, value, journal);
+      } else {
+        spec[field] = value;
+      }
+    }
+    return {definition_of(kinds::bgp_peer, name(), spec), own ? &host_ : nullptr};
   }
 
   void warn_of_unknown_keys(Journal& journal) const {
     static const Strings known = {
-        "router_id", "as", "name", "scope", "sourceaddress", "filters", "numallowedlocalasnumbers"};
+        "router_id", "as", "name", "scope", "sourceaddress", "filters", "numallowedlocalasnumbers", "password", "spec"};
     for (const auto& [key, value] : given_.items()) {
       if (std::ranges::find(known, key) == known.end()) {
         journal.warn(fmt::format("The key {} in peers is ignored.{}", quote(key), did_you_mean(key, known)));
@@ -85,6 +103,20 @@ class RouterEntry {
   }
 
  private:
+  [[nodiscard]] const Json& fields() const { return dig(given_, {"spec"}); }
+
+  /// Anything but a reference may be the password itself, and must reach no definition, which errors and diffs quote.
+  void put_password(Json& spec, const Json& password, Journal& journal) const {
+    if (const Json& reference = dig(password, {"secretKeyRef"}); reference.is_object()) {
+      spec["password"] = {{"secretKeyRef", reference}};
+      return;
+    }
+    journal.warn(fmt::format(
+        "The password of router {} in peers is not written: Calico reads a password only from a Secret. Put it in one "
+        "in calico-node's namespace, and set password: {{secretKeyRef: {{name: NAME, key: KEY}}}}.",
+        quote(text("router_id"))));
+  }
+
   [[nodiscard]] std::string text(std::string_view key) const {
     return variable_text(dig(given_, {key}), fmt::format("{}.{}", where_, key));
   }
@@ -97,7 +129,7 @@ class RouterEntry {
       std::ranges::replace(suffix, ':', '-');
     }
     const std::string& owner = is_valid_name(host_.name) ? host_.name : host_.node;
-    return fmt::format("{}-{}", global() ? "global" : owner, suffix);
+    return fmt::format("{}-{}", global() ? "global" : (selects_nodes() ? "router" : owner), suffix);
   }
 
   const InventoryHost& host_;
@@ -160,19 +192,22 @@ std::vector<Wanted> router_peerings(const std::vector<InventoryHost>& hosts, Jou
     if (!host.peer_with_router) {
       continue;
     }
-    if (!host.local_as.is_null() && reflectors) {
-      journal.warn("local_as is ignored in an inventory with route reflectors, as it is by Kubespray.");
+    if (!host.local_as.is_null() && reflectors && !host.as_with_reflectors) {
+      journal.warn(
+          "local_as is ignored in an inventory with route reflectors, as it is by Kubespray. To give the nodes that AS "
+          "number all the same, name the variable calico_peering_local_as.");
     } else if (!host.local_as.is_null()) {
       wanted.push_back(
           {definition_of(kinds::node, host.node, {{"bgp", {{"asNumber", host.local_as}}}}), &host, &kinds::node});
     }
     for (const RouterEntry& entry : router_entries(host)) {
       entry.warn_of_unknown_keys(journal);
-      Wanted peering = entry.peering();
-      if (entry.global()) {
+      Wanted peering = entry.peering(journal);
+      const bool first_decides = entry.global() && !entry.selects_nodes();
+      if (first_decides) {
         (host.first_control_plane ? global_names : global_names_elsewhere).insert(peering.name());
       }
-      if (!entry.global() || host.first_control_plane) {
+      if (!first_decides || host.first_control_plane) {
         wanted.push_back(std::move(peering));
       }
     }

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "calico/values/version.hpp"
+#include "inventory/free_settings.hpp"
 #include "inventory/hosts.hpp"
 #include "inventory/pool_drift.hpp"
 
@@ -20,6 +21,9 @@ bool turns_mesh_off(const Inventory& inventory) {
   }
   if (const Value decided = inventory.value("mesh"); decided.is_set && lower(decided.text()) != "auto") {
     return !decided.is_true();
+  }
+  if (const Json field = dig(inventory.value("bgp_fields").json, {"nodeToNodeMeshEnabled"}); !field.is_null()) {
+    return !Value{.json = field}.is_true();
   }
   return wants_reflectors(inventory, inventory.checked("with_reflectors")) ||
          inventory.checked("with_routers").is_true() || !inventory.checked("plain_mesh").is_true();
@@ -101,6 +105,50 @@ void check_pool(const Inventory& inventory, int family, const Json& stored, Brok
   }
 }
 
+/// Only against the cluster: what is wrong with the list itself is a problem of the inventory.
+void check_listed_pools(const std::vector<Json>& pools, const Json& stored, BrokenRules& rules) {
+  if (pools.empty() && stored.is_array() && stored.empty()) {
+    rules.push_back({Check::advice,
+                     "calico_config_pools is empty, and the cluster has no IPPool, so calico_config "
+                     "will fail unless you create one first."});
+  }
+  for (const Json& pool : pools) {
+    const Json& name = dig(pool, {"metadata", "name"});
+    const auto same = std::find_if(stored.begin(), stored.end(), [&](const Json& other) {
+      return dig(other, {"metadata", "name"}) == name;
+    });
+    Json spec = same == stored.end() ? Json::object() : dig(*same, {"spec"});
+    spec.merge_patch(pool.at("spec"));
+    const int family = contains(text_at(spec, {"cidr"}), ":") ? 6 : 4;
+    const Json wanted = {{"name", name},
+                         {"ip_version", family},
+                         {"cidr", dig(spec, {"cidr"})},
+                         {"block_size", spec.value("blockSize", Json(family == 6 ? 122 : 26))},
+                         {"ipip_mode", dig(spec, {"ipipMode"})},
+                         {"vxlan_mode", dig(spec, {"vxlanMode"})}};
+    for (const PoolProblem& problem : compare_pool(wanted, stored)) {
+      rules.push_back(
+          {family == 6 ? Check::ipv6_pool : Check::ipv4_pool, problem.msg + " Correct calico_config_pools."});
+    }
+  }
+}
+
+void check_pools(const Inventory& inventory, const Json& stored, BrokenRules& rules) {
+  if (!uses_default_pools(inventory)) {
+    const auto listed =
+        free_settings_problems(inventory).empty() ? listed_pools(inventory.value("pools")) : std::nullopt;
+    if (listed) {
+      check_listed_pools(*listed, stored, rules);
+    }
+    return;
+  }
+  for (const int family : {4, 6}) {
+    if (inventory.checked(fmt::format("ipv{}_stack", family)).is_true()) {
+      check_pool(inventory, family, stored, rules);
+    }
+  }
+}
+
 }  // namespace
 
 ClusterFacts read_cluster_facts(const Inventory& inventory, const WithStore& with_store, Journal& journal) {
@@ -158,11 +206,7 @@ std::vector<BrokenRule> broken_rules(const Inventory& inventory, const Located& 
   if (cluster.bgp) {
     check_leaving_the_mesh(inventory, *cluster.bgp, rules);
   }
-  for (const int family : {4, 6}) {
-    if (inventory.checked(fmt::format("ipv{}_stack", family)).is_true()) {
-      check_pool(inventory, family, cluster.failure ? Json() : cluster.pools, rules);
-    }
-  }
+  check_pools(inventory, cluster.failure ? Json() : cluster.pools, rules);
   return rules;
 }
 

@@ -47,8 +47,10 @@ const std::vector<Setting>& all_settings() {
       checked("vxlan_mode_ipv6", "calico_config_vxlan_mode_ipv6 calico_vxlan_mode_ipv6", R"("Always")",
               "calico_preflight_vxlan_mode_ipv6"),
       {"nat_outgoing_ipv6", cluster_wide, "calico_config_nat_outgoing_ipv6 nat_outgoing_ipv6", "false"},
+      {"pools", cluster_wide, "calico_config_pools"},
 
       // Felix.
+      {"felix_fields", cluster_wide, "calico_config_felix"},
       {"felix_reporting_interval", cluster_wide,
        "calico_config_felix_reporting_interval calico_felix_reporting_interval", R"("0s")"},
       {"felix_log_severity", cluster_wide, "calico_config_felix_log_severity calico_felix_log_severity_screen",
@@ -64,6 +66,7 @@ const std::vector<Setting>& all_settings() {
 
       // BGP's settings.
       checked("network_backend", "calico_network_backend", R"("vxlan")", "calico_preflight_network_backend"),
+      {"bgp_fields", cluster_wide, "calico_config_bgp"},
       {"as_number", cluster_wide, "calico_config_as_number global_as_num", "64512"},
       {"no_as_number", cluster_wide, "calico_config_no_as_number calico_no_global_as_num", "false"},
       {"bgp_listen_port", cluster_wide, "calico_config_bgp_listen_port calico_bgp_listen_port", "179"},

@@ -13,6 +13,7 @@ void run_peering_plan(Task& task) {
       .write_routers = task.flag("write_routers"),
       .mesh = task.flag("mesh"),
       .prune = task.flag("prune"),
+      .hold_back = task.flag("hold_back"),
   };
   const PeeringGoal goal(read_inventory_hosts(task.option("hosts")), settings, task.journal);
   const PeeringRun run{.steps = peering_steps(task.option("steps").get<Strings>(), nullptr, task.journal),
@@ -48,7 +49,8 @@ Module calico_peering_plan_module() {
                    .description =
                        "Every host of the cluster, as a dict: name; node (its Node, if named otherwise); Kubespray's "
                        "cluster_id, calico_rr_id, calico_group_id, peer_with_router, local_as and peers; and the "
-                       "switches reflector, first_control_plane, selected (write its own objects) and uncertain "
+                       "switches reflector, first_control_plane, selected (write its own objects), as_with_reflectors "
+                       "(local_as counts beside reflectors) and uncertain "
                        "(never prune its peers).",
                    .required = true,
                    .elements = Type::dict},
@@ -65,6 +67,11 @@ Module calico_peering_plan_module() {
                   peering_switch("mesh", "Whether the node-to-node mesh should be on.", "true"),
                   peering_switch("prune", "Adopt the peers that the inventory asks for, and remove those it dropped.",
                                  "false"),
+                  {.name = "hold_back",
+                   .type = Type::boolean,
+                   .description = "Prune nothing without which a node would lose routes.",
+                   .fallback = "false",
+                   .version_added = "1.1.0"},
                   peering_switch("wait", "Wait until the timeout for Nodes to register.", "false"),
                   peering_switch("new_cluster", "Plan for an empty datastore, without connecting to one.", "false"),
                   {.name = "assume",
@@ -78,7 +85,11 @@ Module calico_peering_plan_module() {
                   {"reflectors", "list", "A Node definition for each reflector, with its cluster ID and labels."},
                   {"mesh", "dict", "Whether the mesh is on: stored and wanted."},
                   {"pending", "list", "What the cluster would still lack to do without the mesh."},
-                  {"obsolete", "list", "The names of the role's BGPPeers that the inventory no longer asks for."}},
+                  {"obsolete", "list", "The names of the role's BGPPeers that the inventory no longer asks for."},
+                  {.name = "obsolete_as",
+                   .type = "list",
+                   .description = "The Nodes with an AS number of the role's that the inventory no longer has.",
+                   .version_added = "1.1.0"}},
       .run = run_peering_plan,
   };
 }

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "bgp/topology/migration.hpp"
 #include "inventory/host_files.hpp"
 #include "inventory/reflector.hpp"
 #include "modules/node_write.hpp"
@@ -20,6 +21,10 @@ bool report_legacy_service(RoleTask& role) {
   return found;
 }
 
+bool is_stored_reflector(const std::optional<Stored>& node) {
+  return node && !text_at(node->resource, {"spec", "bgp", "routeReflectorClusterID"}).empty();
+}
+
 /// False when there is no Node to change.
 bool check_removal(RoleTask& role, const WantedReflector& wanted, const Ref& ref) {
   Task& task = role.task;
@@ -29,8 +34,8 @@ bool check_removal(RoleTask& role, const WantedReflector& wanted, const Ref& ref
         fmt::format("There is no Node {}, so no reflector was removed. If {} is registered under another name, set "
                     "kube_override_hostname.",
                     wanted.node, role.inventory.current));
-  } else if (!text_at(stored->resource, {"spec", "bgp", "routeReflectorClusterID"}).empty()) {
-    check_reflector_removal(role.inventory, wanted, task.store(), task.journal);
+  } else if (is_stored_reflector(stored)) {
+    check_reflector_removal(role.inventory, {wanted}, task.store(), task.journal);
   }
   return stored.has_value();
 }
@@ -48,15 +53,72 @@ void change_reflector(RoleTask& role, const WantedReflector& wanted, const Chang
   }
 }
 
+void bridge_groups(RoleTask& role) {
+  Task& task = role.task;
+  if (role.is_new_cluster() || !batch_needs_bridge(role.inventory, read_peering_state(task.store(), task.journal))) {
+    return;
+  }
+  write_for_role(role, {read_changes({topology::bridge_definition()}, State::present, UnknownFields::refuse)});
+  if (task.mode.check) {
+    role.note("predicted", topology::bridge_definition());
+  }
+}
+
+/// From the controller, in one batch. No host's legacy service is looked for.
+void change_all_reflectors(RoleTask& role) {
+  Task& task = role.task;
+  std::vector<Json> definitions;
+  std::vector<WantedReflector> leaving;
+  for (const std::string& host : role.inventory.reflectors) {
+    WantedReflector wanted = wanted_reflector(role.inventory, host);
+    if (wanted.present) {
+      definitions.push_back(std::move(wanted.definition));
+    } else if (const auto stored =
+                   role.is_new_cluster() ? std::nullopt : task.store().get({&kinds::node, wanted.node})) {
+      definitions.push_back(wanted.definition);
+      if (is_stored_reflector(stored)) {
+        leaving.push_back(std::move(wanted));
+      }
+    }
+  }
+  if (!leaving.empty()) {
+    check_reflector_removal(role.inventory, leaving, task.store(), task.journal);
+  }
+  std::vector<std::vector<Change>> stages;
+  if (!definitions.empty()) {
+    stages.push_back(read_changes(definitions, State::present, UnknownFields::refuse));
+  }
+  write_for_role(role, std::move(stages));
+  task.result.set("done", true);
+  for (const Json& definition : task.mode.check ? definitions : std::vector<Json>()) {
+    role.note("predicted", definition);
+  }
+}
+
 void run_role_reflector(Task& task) {
   RoleTask role(task);
-  const WantedReflector wanted = wanted_reflector(role.inventory);
-  const Change change = read_changes({wanted.definition}, State::present, UnknownFields::refuse).front();
   const std::string& step = task.text("step");
   task.result.set("done", false);
+  if (acts_for_all_reflectors(role.inventory)) {
+    task.result.set("leaving", false);
+    if (step == "control_plane" && role.use_cluster_credentials()) {
+      change_all_reflectors(role);
+    }
+    return;
+  }
+  const WantedReflector wanted = wanted_reflector(role.inventory);
+  const Change change = read_changes({wanted.definition}, State::present, UnknownFields::refuse).front();
+  const bool some_groups = wanted.present && promotes_some_groups(role.inventory);
   task.result.set("leaving", !wanted.present);
+  task.result.set("some_groups", some_groups);
   if (step == "withdraw") {
     role.note("leaving", leaving_note(wanted, false));
+    return;
+  }
+  if (step == "bridge") {
+    if (role.use_cluster_credentials()) {
+      bridge_groups(role);
+    }
     return;
   }
   if (step == "control_plane") {
@@ -71,8 +133,10 @@ void run_role_reflector(Task& task) {
     role.note("leaving", leaving_note(wanted, !wanted.present));
   }
   const bool has_legacy = step == "first" && report_legacy_service(role);
-  // Only the control plane's credentials may read all that a removal has to be checked against.
-  if (wanted.present && role.use_own_credentials() && role.located.found && !has_legacy) {
+  // Only the control plane's credentials may read all that a removal, or the promotion of only some
+  // groups, has to be checked against.
+  if (wanted.present && role.use_own_credentials() && role.located.found && !has_legacy &&
+      (!some_groups || is_stored_reflector(task.store().get(change.ref)))) {
     change_reflector(role, wanted, change);
   }
 }
@@ -86,13 +150,15 @@ Module calico_role_reflector_module() {
       .description = {"The work of the role calico_route_reflector."},
       .writes = true,
       .options = {{.name = "step",
-                   .description = "first stops at a legacy service. again follows its removal. control_plane writes "
-                                  "for another host. withdraw ends a removal.",
+                   .description =
+                       "first stops at a legacy service. again follows its removal. control_plane writes "
+                       "for another host, after bridge has kept the groups connected. withdraw ends a removal.",
                    .fallback = R"("first")",
-                   .choices = {"first", "again", "control_plane", "withdraw"}}},
+                   .choices = {"first", "again", "bridge", "control_plane", "withdraw"}}},
       .returns = {{"done", "bool",
                    "Whether the Node is now as the inventory asks. If not, a later step has to follow."},
                   {"leaving", "bool", "Whether the reflector is to be removed."},
+                  {"some_groups", "bool", "Whether the step bridge has to come before a promotion."},
                   {"legacy_unit", "str", "The legacy service's unit file.", "when it exists"},
                   {"legacy_environment", "str", "The legacy service's environment file.", "when it exists"},
                   {"resource", "dict", "The Node, as from calico_node.", "once it is done"},

@@ -2,6 +2,8 @@
 - name: Configure Calico
   hosts: all
   gather_facts: false
+  vars:
+    calico_on_harm: fail
   tasks:
     - name: Check the inventory and the cluster
       ansible.builtin.import_role:

@@ -24,8 +24,8 @@ options:
   hosts:
     description: 'Every host of the cluster, as a dict: name; node (its Node, if named otherwise); Kubespray''s
       cluster_id, calico_rr_id, calico_group_id, peer_with_router, local_as and peers; and the switches
-      reflector, first_control_plane, selected (write its own objects) and uncertain (never prune its
-      peers).'
+      reflector, first_control_plane, selected (write its own objects), as_with_reflectors (local_as counts
+      beside reflectors) and uncertain (never prune its peers).'
     elements: dict
     required: true
     type: list
@@ -60,6 +60,11 @@ options:
     default: false
     description: Adopt the peers that the inventory asks for, and remove those it dropped.
     type: bool
+  hold_back:
+    default: false
+    description: Prune nothing without which a node would lose routes.
+    type: bool
+    version_added: 1.1.0
   wait:
     default: false
     description: Wait until the timeout for Nodes to register.
@@ -114,6 +119,11 @@ obsolete:
   description: The names of the role's BGPPeers that the inventory no longer asks for.
   returned: success
   type: list
+obsolete_as:
+  description: The Nodes with an AS number of the role's that the inventory no longer has.
+  returned: success
+  type: list
+  version_added: 1.1.0
 pending:
   description: What the cluster would still lack to do without the mesh.
   returned: success

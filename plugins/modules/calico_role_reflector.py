@@ -23,11 +23,12 @@ options:
     choices:
       - first
       - again
+      - bridge
       - control_plane
       - withdraw
     default: first
     description: first stops at a legacy service. again follows its removal. control_plane writes for
-      another host. withdraw ends a removal.
+      another host, after bridge has kept the groups connected. withdraw ends a removal.
     type: str
   inventory:
     description: The groups and the hosts' variables. The action plugin gathers it.
@@ -108,6 +109,10 @@ resource:
   description: The Node, as from calico_node.
   returned: once it is done
   type: dict
+some_groups:
+  description: Whether the step bridge has to come before a promotion.
+  returned: success
+  type: bool
 trace:
   description: Each request's method, url, status or error, and seconds.
   returned: with -vvvv

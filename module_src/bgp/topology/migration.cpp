@@ -17,7 +17,6 @@ using MigrationSteps = std::vector<MigrationStep>;
 
 constexpr std::string_view reflector_mark = "i-am-a-route-reflector";
 constexpr std::string_view reflector_id_mark = "calico-rr-id";
-constexpr std::string_view bridge_name = "tortie-migration";
 
 MigrationStep set_mesh(bool enabled) {
   return {fmt::format("Turn the mesh {}", enabled ? "on" : "off"),
@@ -141,6 +140,8 @@ bool selects_reflectors(const Peer& peer) {
 }
 
 }  // namespace
+
+Json bridge_definition() { return add_bridge().definitions.front(); }
 
 Migration plan_route_reflectors(const Resources& stored, const std::vector<Json>& peerings,
                                 const std::vector<Json>& reflectors) {

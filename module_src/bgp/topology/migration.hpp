@@ -5,6 +5,10 @@
 
 namespace tortie::topology {
 
+/// The temporary BGPPeer by which every node peers with every reflector.
+inline constexpr std::string_view bridge_name = "tortie-migration";
+Json bridge_definition();
+
 /// One batch of writes, after which the sessions must come up.
 struct MigrationStep {
   std::string name;

@@ -96,7 +96,7 @@ void trim_node(Json& node) {
   keep_members(node, {"apiVersion", "kind", "metadata", "spec"});
   if (dig(node, {"metadata"}).is_object()) {
     keep_members(node["metadata"], {"name", "labels", "annotations"});
-    keep_members(node["metadata"]["annotations"], {kube_labels_key});
+    keep_members(node["metadata"]["annotations"], {kube_labels_key, local_as_key});
   }
   if (node.contains("spec")) {
     keep_members(node["spec"], {"bgp", "orchRefs"});

@@ -15,6 +15,9 @@ class Journal;
 
 namespace tortie::topology {
 
+/// The annotation on a Node that holds the AS number which calico_peering wrote, and may therefore prune.
+inline constexpr std::string_view local_as_key = "tortie.calico/local-as";
+
 /// v3 resources, as stored. What is optional may be unknown, and then never excuses a fault.
 struct Resources {
   std::vector<Json> nodes;

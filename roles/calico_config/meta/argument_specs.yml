@@ -14,6 +14,7 @@ argument_specs:
         become: true
         gather_facts: false
         vars:
+          calico_on_harm: fail
           calico_advertise_cluster_ips: true
         roles:
           - tortie.calico.calico_config
@@ -181,6 +182,21 @@ argument_specs:
         description:
           - CIDRs of load balancer IPs to advertise.
           - Defaults to C(calico_advertise_service_loadbalancer_ips), then C([]).
+      calico_config_pools:
+        type: list
+        elements: dict
+        version_added: 1.1.0
+        description:
+          - The pools, each with C(name) and any IPPool field, in place of the default pools.
+          - C([]) leaves the pools alone, and is an error where there is none.
+      calico_config_felix:
+        type: dict
+        version_added: 1.1.0
+        description: Any FelixConfiguration field, over what the role would write. C(null) removes one.
+      calico_config_bgp:
+        type: dict
+        version_added: 1.1.0
+        description: Any BGPConfiguration field, over what the role would write. C(null) removes one.
       calico_config_remove_unwanted:
         type: bool
         default: true

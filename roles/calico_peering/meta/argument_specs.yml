@@ -13,6 +13,7 @@ argument_specs:
         become: true
         gather_facts: false
         vars:
+          calico_on_harm: fail
           peer_with_router: true
           peers:
             - {router_id: 192.0.2.1, as: 65001, scope: global}
@@ -36,13 +37,14 @@ argument_specs:
         description: Whether the host peers with routers. Defaults to C(peer_with_router), then C(false).
       calico_peering_local_as:
         type: raw
-        description: The host's own AS number, in a cluster with routers and no reflectors. Defaults to C(local_as).
+        description: The host's own AS number, with routers. Defaults to C(local_as), which counts only without reflectors.
       calico_peering_peers:
         type: list
         elements: dict
         description:
           - The host's routers, each with C(router_id) and C(as), and optionally C(name), C(scope), C(sourceaddress),
-            C(filters) and C(numallowedlocalasnumbers).
+            C(filters), C(numallowedlocalasnumbers), C(password) with a C(secretKeyRef), and C(spec) with any BGPPeer field.
+          - With a C(nodeSelector) in C(spec), one BGPPeer serves all the nodes that it selects.
           - Defaults to C(peers).
       calico_peering_with_reflectors:
         type: bool
@@ -63,12 +65,13 @@ argument_specs:
         type: list
         elements: str
         description:
-          - The hosts whose labels, AS numbers and own peers are written. Defaults to the hosts of the play.
+          - The hosts whose labels, AS numbers and own peers are written. Defaults to the hosts of the batch,
+            and to all from the controller.
           - With a reflector among them, every other Node that has no group label gets its own too.
       calico_peering_prune:
         type: bool
         default: false
-        description: Whether to remove the BGPPeers that are annotated as this role's and that the inventory no longer asks for.
+        description: Whether to remove the BGPPeers and AS numbers that are marked as this role's and that the inventory dropped.
       calico_peering_wait_timeout:
         type: float
         default: 0

@@ -52,6 +52,8 @@ argument_specs:
         hosts: calico_rr
         become: true
         gather_facts: false
+        vars:
+          calico_on_harm: fail
         roles:
           - role: tortie.calico.calico_route_reflector
             calico_route_reflector_cluster_id: 1.0.0.1

@@ -5,6 +5,13 @@
     name: calico_common
     tasks_from: cluster
 
+- name: Keep the groups connected while only some have their reflectors
+  calico_role_reflector:
+    step: bridge
+    asked: true
+  delegate_to: "{{ _calico_control_plane }}"
+  when: _calico_route_reflector.some_groups | default(false)
+
 - name: Write with the control plane's credentials
   calico_role_reflector:
     step: control_plane
@@ -12,7 +19,7 @@
   delegate_to: "{{ _calico_control_plane }}"
   register: _calico_route_reflector_result
 
-- name: Say what would change once the cluster exists
+- name: Say which reflectors changed
   ansible.builtin.debug:
     msg: "{{ _calico_route_reflector_result.summary }}"
   when: _calico_route_reflector_result.summary is defined

@@ -4,6 +4,6 @@
   calico_role_reflector:
   register: _calico_route_reflector
 
-- name: Handle a removal, a legacy service, or credentials that are missing or in doubt
+- name: Handle a removal, a legacy service, a part of the groups, or credentials that are missing or in doubt
   ansible.builtin.include_tasks: unusual.yml
   when: not _calico_route_reflector.get('done', true)

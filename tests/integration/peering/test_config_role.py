@@ -55,3 +55,15 @@ def test_a_refused_setting_leaves_nothing_written(store, tmp_path):
         run = run_playbook(PLAY, inventory, extra_vars=variables)
         assert words in run.find(status="failed")[0].result["msg"]
         assert store.versions() == before
+
+
+def test_a_silent_inventory_changes_no_live_setting_that_the_network_rests_on(store, tmp_path):
+    inventory = cluster_of("a", store, tmp_path)
+    store.put(resource("BGPConfiguration", "default", {"asNumber": 64999}))
+    store.put(resource("FelixConfiguration", "default", {"wireguardEnabled": True}))
+
+    run = run_playbook(PLAY, inventory).ok(changed=True)
+
+    assert store.get("BGPConfiguration", "default")["spec"]["asNumber"] == 64999
+    assert store.get("FelixConfiguration", "default")["spec"]["wireguardEnabled"] is True
+    assert "keeps its asNumber of 64999" in " ".join(run.output.split())

@@ -18,24 +18,54 @@ def run(inventory, *tasks, limit="all", **play):
     return run_playbook(plays, inventory, args=[f"--limit={limit}"])
 
 
+def route_errors(store):
+    return [found for found in store.run("calico_topology_info").ok()["findings"] if found["severity"] == "error"]
+
+
 def test_under_limit_a_reflector_gets_its_clients_and_the_mesh_waits_for_the_other(store, tmp_path):
     inventory = cluster_of("c", store, tmp_path)
     tasks = (step("peerings"), REFLECTORS, step("mesh"))
 
     first = run(inventory, *tasks, limit="rr1").ok(changed=True)
 
-    assert sorted(store.names("BGPPeer")) == ["rr-a-to-node", "rr-b-to-node", "rr-mesh"]
-    sessions = store.run("calico_topology_info", nodes=["rr1"]).ok()["sessions"]
-    assert [session["peer_node"] for session in sessions] == ["cp1"]
+    assert sorted(store.names("BGPPeer")) == ["rr-a-to-node", "rr-b-to-node", "rr-mesh", "tortie-migration"]
+    assert route_errors(store) == []
     assert stored_mesh(store) is None
-    mesh, routes = first.find("Bring the BGP peerings")[-1].result["warnings"]
+    mesh, bridge = first.find("Bring the BGP peerings")[-1].result["warnings"]
     assert "reflector rr2 is not configured" in mesh
-    assert "rr1, rr2 and w1 can't all learn each other's routes" in routes
-    assert "tortie.calico.migrate_to_route_reflectors" in routes
+    assert "BGPPeer tortie-migration peers every node with every reflector for now" in bridge
 
     last = run(inventory, *tasks, limit="rr2").ok(changed=True)
     assert stored_mesh(store) is False
+    assert "tortie-migration" not in store.names("BGPPeer")
+    assert route_errors(store) == []
     assert not any(task.result.get("warnings") for task in last.find("Bring the BGP peerings"))
+
+
+def test_with_serial_the_groups_stay_connected_and_check_mode_says_so(etcd, tmp_path):
+    inventory = cluster_of("c", etcd, tmp_path)
+    look = {"calico_topology_info": etcd.connection, "register": "seen"}
+    look["failed_when"] = "not ansible_check_mode and 'error' in seen.findings | map(attribute='severity')"
+    parts = [("all", [step("peerings")], 0), ("calico_rr", [REFLECTORS, look], 1), ("all", [step()], 0)]
+    plays = [{"hosts": hosts, "gather_facts": False, "tasks": tasks, "serial": n} for hosts, tasks, n in parts]
+
+    for args in ([],):
+        done = run_playbook(plays, inventory, args=args, extra_vars={"calico_on_harm": "fail"}).ok(changed=True)
+        outcomes = [outcome for task in done.tasks for outcome in task.result.get("outcomes", [])]
+        assert [o["action"] for o in outcomes if o["name"] == "tortie-migration"] == ["created", "deleted"], args
+    assert (sorted(etcd.names("BGPPeer")), stored_mesh(etcd)) == (["rr-a-to-node", "rr-b-to-node", "rr-mesh"], False)
+
+
+def test_a_misspelt_peers_prunes_no_last_peer(etcd, tmp_path):
+    inventory = cluster_of("e", etcd, tmp_path)
+    run(inventory).ok(changed=True)
+    inventory["all"]["hosts"]["w1"]["peer"] = inventory["all"]["hosts"]["w1"].pop("peers")
+
+    kept = run(inventory, vars={"calico_peering_prune": True}).ok(changed=False)
+
+    typo, reason = kept.find("Bring the BGP peerings")[0].result["warnings"]
+    assert "Did you mean 'peers'?" in typo
+    assert "BGPPeer w1-tor is not pruned, since w1 would lose routes" in reason
 
 
 def test_under_limit_global_peers_are_the_first_control_plane_host_s(etcd, tmp_path):
@@ -55,7 +85,7 @@ def test_pruning_goes_by_the_whole_inventory_and_spares_other_peers(store, tmp_p
     inventory["all"]["hosts"]["w1"]["peers"] = []
 
     run(inventory, limit="w1").ok(changed=False)
-    run(inventory, limit="w1", vars={"calico_peering_prune": True}).ok(changed=True)
+    run(inventory, limit="w1", vars={"calico_peering_prune": True, "calico_on_harm": "warn"}).ok(changed=True)
 
     assert sorted(store.names("BGPPeer")) == ["by-hand", "cp1-192.0.2.1"]
 

@@ -1,6 +1,8 @@
 #include <doctest/doctest.h>
 
+#include "bgp/topology/migration.hpp"
 #include "inventory/peering_run.hpp"
+#include "inventory/reflector.hpp"
 #include "support/inventory_document.hpp"
 #include "support/memory_datastore.hpp"
 
@@ -106,6 +108,8 @@ TEST_CASE("a bad inventory is refused by name") {
       {peers + "[{router_id: 192.0.2.1, as: 1.1}]", {"asNumber"}},
       {peers + "[{router_id: 192.0.2.1, as: 1}, {router_id: 192.0.2.1, as: 2}]", {"rr1-192.0.2.1", "its own name"}},
       {peers + "{router_id: 192.0.2.1, as: 1}", {"peers", "must be a list"}},
+      {peers + "[{router_id: 192.0.2.1, as: 1, spec: [a]}]", {"peers[0].spec", "a dict"}},
+      {peers + "[{router_id: 192.0.2.1, as: 1, spec: {ttl: 1}}]", {"ttl"}},
       {"peer_with_router: maybe", {"peer_with_router", "true or false"}},
       {"kube_override_hostname: w1", {"both Node 'w1'"}},
   };
@@ -220,6 +224,7 @@ TEST_CASE_FIXTURE(Peering, "only routes that this plan takes away get a warning"
   CHECK_MESSAGE(journal.warnings().empty(), "w1 was cut off already");
 
   store_peer("name: w1-old, " + annotated, "{node: w1, peerIP: 192.0.2.1, asNumber: 65001}");
+  set("{calico_on_harm: warn}");
   CHECK(names_in(plan().removals) == Strings{"w1-old"});
   CHECK(warned("No BGP session can come up on w1") == 1);
 }
@@ -249,6 +254,8 @@ TEST_CASE_FIXTURE(Peering, "on the way back the mesh comes on before pruning") {
   register_node("w1", "{spec: {bgp: {routeReflectorClusterID: 1.0.0.1}}}");
   set("{calico_peering_prune: true}");
   CHECK(plan({"prune"}).removals.empty());
+  CHECK_MESSAGE(plan().removals.empty(), "w1 is still out of the mesh");
+  set("{calico_on_harm: warn}");
   const auto stages = peering_stages(plan());
   REQUIRE(stages.size() == 2);
   CHECK(stages[0].at(0).patch["spec"] == from_yaml("{nodeToNodeMeshEnabled: true}"));
@@ -311,4 +318,127 @@ TEST_CASE_FIXTURE(Peering, "a group's peer is not pruned while its reflector's I
     set("cp1", "{calico_rr_id: x}").document["hosts"]["cp1"]["from_tasks"]["calico_rr_id"] = true;
   }
   CHECK(plan().obsolete.empty());
+}
+
+TEST_CASE_FIXTURE(Peering, "pruning keeps the peers that a node's routes rest on, and removes the others") {
+  turn_mesh_off();
+  set(one_router).set("w1", "{peers: null}").set("{calico_peering_prune: true}");
+  store_peer("name: cp1-192.0.2.1, " + annotated, "{node: cp1, peerIP: 192.0.2.1, asNumber: 65001}");
+  store_peer("name: cp1-old, " + annotated, "{node: cp1, peerIP: 192.0.2.9, asNumber: 65001}");
+  store_peer("name: w1-tor, " + annotated, "{node: w1, peerIP: 192.0.2.1, asNumber: 65001}");
+  CHECK(names_in(plan().removals) == Strings{"cp1-old"});
+  CHECK(warned("BGPPeer w1-tor is not pruned, since w1 would lose routes") == 1);
+  CHECK(journal.warnings().size() == 1);
+}
+
+TEST_CASE_FIXTURE(Peering, "a router that the inventory dropped is named, and a hand-made one is not") {
+  store_peer("name: w1-tor, " + annotated, "{node: w1, peerIP: 192.0.2.1, asNumber: 65001}");
+  store_peer("name: global-192.0.2.2", "{peerIP: 192.0.2.2, asNumber: 65001}");
+  store_peer("name: global-by-hand", "{peerIP: 192.0.2.3, asNumber: 65001}");
+  CHECK(plan().removals.empty());
+  CHECK(warned("no longer asks for BGPPeer w1-tor, which stays") == 1);
+  CHECK(warned("BGPPeer global-192.0.2.2, which looks like Kubespray's") == 1);
+  CHECK(warned("by-hand") == 0);
+}
+
+TEST_CASE_FIXTURE(Peering, "a router takes any field, and a password only as a reference") {
+  set("{peer_with_router: true}");
+  set("w1",
+      "{peers: [{name: a, router_id: 192.0.2.1, as: 1, password: {secretKeyRef: {name: s, key: k}},"
+      " spec: {sourceAddress: None, ttlSecurity: 1}}]}");
+  CHECK(spec_of(plan(), "w1-a") == from_yaml("{node: w1, peerIP: 192.0.2.1, asNumber: 1, sourceAddress: None,"
+                                             " ttlSecurity: 1, password: {secretKeyRef: {name: s, key: k}}}"));
+  for (const std::string given :
+       {"password: hunter2", "password: {value: hunter2}", "password: {secretKeyRef: hunter2}", "password: [hunter2]",
+        "spec: {password: hunter2}", "spec: {Password: hunter2}"}) {
+    set("w1", "{peers: [{name: a, router_id: 192.0.2.1, as: 1, " + given + "}]}");
+    CHECK_FALSE(contains(to_text(plan().definitions), "hunter2"));
+  }
+  CHECK(warned("The password of router '192.0.2.1'") == 1);
+  CHECK(warned("hunter2") == 0);
+}
+
+TEST_CASE_FIXTURE(Peering, "a router with a selector is one peer, whichever hosts have it") {
+  add("kube_node", "w2");
+  register_node("w2");
+  set("{peer_with_router: true, calico_peering_prune: true}");
+  for (const char* host : {"w1", "w2"}) {
+    set(host, "{peers: [{name: a, router_id: 192.0.2.1, as: 1, spec: {nodeSelector: all()}}]}");
+  }
+  CHECK(names_in(plan().definitions) == Strings{"router-a", "default"});
+  CHECK(spec_of(plan(), "router-a") == from_yaml("{nodeSelector: all(), peerIP: 192.0.2.1, asNumber: 1}"));
+
+  store_peer("name: router-b, " + annotated, "{nodeSelector: all(), peerIP: 192.0.2.2, asNumber: 1}");
+  CHECK(plan().obsolete == Strings{"router-b"});
+  document["hosts"]["w2"]["values"].erase("peers");
+  document["hosts"]["w2"]["unreadable"]["peers"]["undefined"] = "x";
+  CHECK_MESSAGE(plan().obsolete.empty(), "it may be w2's");
+}
+
+TEST_CASE_FIXTURE(Peering, "our own variable gives a node its AS beside reflectors") {
+  add_reflector("rr1", "{cluster_id: 1.0.0.1}");
+  set("w1", "{peer_with_router: true, calico_peering_local_as: 65010}");
+  CHECK(spec_of(plan(), "w1")["bgp"]["asNumber"] == 65010);
+}
+
+TEST_CASE_FIXTURE(Peering, "a dropped AS number goes only with pruning, and only while it is the role's own") {
+  const std::string marked = "metadata: {annotations: {tortie.calico/local-as: '65010'}}";
+  register_node("w1", "{" + marked + ", spec: {bgp: {asNumber: 65010}}}");
+  register_node("cp1", "{" + marked + ", spec: {bgp: {asNumber: 65099}}}");
+  CHECK(plan().definitions.empty());
+  CHECK(warned("no longer has a local_as for Node w1,") == 1);
+  set("{calico_peering_prune: true}");
+  CHECK(names_in(plan().definitions) == Strings{"w1"});
+  CHECK(spec_of(plan(), "w1") == from_yaml("{bgp: {asNumber: null}}"));
+  SUBCASE("it can't be evaluated") { document["hosts"]["w1"]["unreadable"]["local_as"]["undefined"] = "x"; }
+  SUBCASE("its host is left out") { limit("cp1"); }
+  SUBCASE("a session rests on it") {
+    turn_mesh_off();
+    set("{calico_peering_mesh: false}");
+    store_peer("name: to-w1",
+               "{node: cp1, peerIP: " +
+                   text_at(store.get({&kinds::node, "w1"})->resource, {"spec", "bgp", "ipv4Address"}).substr(0, 11) +
+                   ", asNumber: 65010}");
+  }
+  CHECK(plan().definitions.empty());
+}
+
+TEST_CASE_FIXTURE(Peering, "the mesh follows calico_config_bgp, unless the role's own variable decides") {
+  set(one_router).set("{calico_config_bgp: {nodeToNodeMeshEnabled: true}}");
+  CHECK(peering_settings(read()).mesh);
+  set("{calico_peering_mesh: false}");
+  CHECK_FALSE(peering_settings(read()).mesh);
+}
+
+TEST_CASE_FIXTURE(Peering, "promoting one group of two takes the temporary peering, which goes when both are done") {
+  const auto reflector = [](const std::string& group, const std::string& id) {
+    return "{metadata: {labels: {calico-group-id: " + group + ", calico-rr-id: " + group +
+           ", i-am-a-route-reflector: 'true'}}, spec: {bgp: {routeReflectorClusterID: " + id + "}}}";
+  };
+  set("{calico_rr_id: a, calico_group_id: a, cluster_id: 1.0.0.1}");
+  add_reflector("rr1", "{}");
+  add_reflector("rr2", "{calico_rr_id: b, calico_group_id: b, cluster_id: 1.0.0.2}");
+  set("w1", "{calico_group_id: b}");
+  for (const Json& definition : plan({"peerings"}).definitions) {
+    const std::string& name = text_at(definition, {"metadata", "name"});
+    definition["kind"] == "Node" ? register_node(name, to_text(definition)) : static_cast<void>(store.put(definition));
+  }
+  const auto bridged = [&] { return batch_needs_bridge(read(), read_peering_state(store, journal)); };
+  document["current"] = "rr1";
+  CHECK_FALSE(promotes_some_groups(read()));
+  CHECK_FALSE(bridged());
+  limit("rr1");
+  CHECK(promotes_some_groups(read()));
+  CHECK(bridged());
+
+  store.put(topology::bridge_definition());
+  register_node("rr1", reflector("a", "1.0.0.1"));
+  CHECK(plan().removals.empty());
+  CHECK(warned("for now, and stays: reflector rr2 is not configured") == 1);
+  CHECK(warned("without routes") == 0);
+  register_node("rr2", reflector("b", "1.0.0.2"));
+  CHECK(names_in(plan().removals) == Strings{"tortie-migration"});
+
+  set("{calico_on_harm: warn}");
+  CHECK_FALSE(promotes_some_groups(read()));
 }

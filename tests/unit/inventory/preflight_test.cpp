@@ -41,6 +41,12 @@ struct Preflight : TestInventory {
 
 TEST_CASE("preflight names each fault of an inventory once, with its variable") {
   const std::vector<std::pair<std::string, std::string>> cases = {
+      {"calico_config_pools: a", "calico_config_pools is a string"},
+      {"calico_config_pools: [{cidr: 10.0.0.0/16}]", "calico_config_pools[0] must be a dict with a name"},
+      {"calico_config_pools: [{name: a}, {name: a}]", "a second pool named 'a'"},
+      {"calico_config_pools: [{name: a, cidr: banana}]", "banana"},
+      {"calico_config_felix: [a]", "calico_config_felix is a list"},
+      {"calico_config_bgp: {asNumbr: 1}", "asNumbr"},
       {"ipip: true", "ipip is no longer read"},
       {"ipip_mode: Always", "ipip_mode is no longer read"},
       {"calcio_ipam_autoallocateblocks: false", "misspelt"},
@@ -162,4 +168,17 @@ TEST_CASE_FIXTURE(Preflight, "it advises on reflectors without BGP, and on a loc
   for (const char* words : {"no BGP daemon", "calico_rr has no hosts", "datastoreReady"}) {
     CHECK(count_holding(warnings, {words}) == 1);
   }
+}
+
+TEST_CASE_FIXTURE(Preflight, "listed pools are held against the cluster in place of the default one") {
+  install();
+  set("{calico_ipip_mode: Always, calico_pool_blocksize: 24, calico_config_pools: [{name: default-pool, disabled: "
+      "true},"
+      " {name: a, cidr: 10.0.0.0/16}]}");
+  run();
+  CHECK(problems == Strings());
+  set("{calico_config_pools: [{name: default-pool, blockSize: 24}, {name: a, cidr: 10.233.64.0/24}]}");
+  run();
+  CHECK(count_holding(problems, {"blockSize is 26 in the cluster", "calico_config_pools"}) == 1);
+  CHECK(count_holding(problems, {"IPPool a", "overlaps"}) == 1);
 }

@@ -89,3 +89,97 @@ TEST_CASE_FIXTURE(Configuring, "a cluster that has a pool gets no other from a v
     CHECK_FALSE(specs().contains("IPPool default-pool"));
   }
 }
+
+namespace {
+
+struct LiveCluster : Configuring {
+  LiveCluster() {
+    store.put(from_yaml(R"(
+      [{kind: BGPConfiguration, metadata: {name: default}, spec: {asNumber: 64999, listenPort: 1790}},
+       {kind: FelixConfiguration, metadata: {name: default}, spec: {wireguardEnabled: true, bpfEnabled: true}},
+       {kind: IPPool, metadata: {name: default-pool}, spec: {cidr: 10.233.64.0/18, ipipMode: Always}}])"));
+  }
+
+  [[nodiscard]] size_t warned(const Strings& words) const { return count_holding(journal.warnings(), words); }
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(LiveCluster, "a live value that only a default would change stays, and its variable is named") {
+  const std::vector<Strings> kept = {{"BGPConfiguration default", "asNumber", "global_as_num"},
+                                     {"BGPConfiguration default", "listenPort", "calico_bgp_listen_port"},
+                                     {"FelixConfiguration default", "wireguardEnabled", "calico_wireguard_enabled"},
+                                     {"FelixConfiguration default", "bpfEnabled", "calico_bpf_enabled"},
+                                     {"FelixConfiguration default", "ipipEnabled", "calico_ipip_mode"},
+                                     {"FelixConfiguration default", "vxlanEnabled", "calico_vxlan_mode"},
+                                     {"IPPool default-pool", "ipipMode", "calico_ipip_mode"},
+                                     {"IPPool default-pool", "vxlanMode", "calico_vxlan_mode"},
+                                     {"IPPool default-pool", "natOutgoing", "nat_outgoing"}};
+  bool held = true;
+  SUBCASE("auto") {}
+  SUBCASE("fail") { set("{calico_on_harm: fail, calico_no_global_as_num: false}"); }
+  SUBCASE("warn") {
+    set("{calico_on_harm: warn}");
+    held = false;
+  }
+  SUBCASE("the defaults are asked for, as inside Kubespray") {
+    set("{global_as_num: 64512, calico_bgp_listen_port: 179, calico_wireguard_enabled: false, calico_bpf_enabled: "
+        "false, calico_ipip_mode: Never, calico_vxlan_mode: Always, nat_outgoing: true}");
+    held = false;
+  }
+  const Json wanted = specs();
+  for (const Strings& field : kept) {
+    CHECK_MESSAGE(wanted[field[0]].contains(field[1]) != held, field[1]);
+    CHECK_MESSAGE(warned(field) == (held ? 1 : 0), field[1]);
+  }
+}
+
+TEST_CASE_FIXTURE(LiveCluster, "to ask for VXLAN is to ask for no IPIP") {
+  set("{calico_vxlan_mode: Always}");
+  CHECK(specs()["IPPool default-pool"]["ipipMode"] == "Never");
+  CHECK(specs()["FelixConfiguration default"]["ipipEnabled"] == false);
+}
+
+TEST_CASE_FIXTURE(LiveCluster, "any field goes over what the role would write or keep") {
+  set("{calico_config_felix: {wireguardEnabled: false, bpfLogLevel: null, prometheusMetricsEnabled: true},"
+      " calico_config_bgp: {asNumber: 65000, logSeverityScreen: Debug}}");
+  const Json wanted = specs();
+  CHECK(wanted["FelixConfiguration default"]["wireguardEnabled"] == false);
+  CHECK(wanted["FelixConfiguration default"]["bpfLogLevel"].is_null());
+  CHECK(wanted["FelixConfiguration default"]["prometheusMetricsEnabled"] == true);
+  CHECK(wanted["BGPConfiguration default"]["logSeverityScreen"] == "Debug");
+  CHECK(warned({"asNumber"}) + warned({"wireguardEnabled"}) == 0);
+
+  document["hosts"]["cp1"]["values"].erase("calico_config_felix");
+  document["hosts"]["cp1"]["unreadable"]["calico_config_felix"]["undefined"] = "x";
+  CHECK(specs()["FelixConfiguration default"].empty());
+}
+
+TEST_CASE_FIXTURE(Configuring, "listed pools take the place of the default ones") {
+  set("{kube_pods_subnet: 10.0.0.0/15, calico_config_pools: [{name: a, cidr: 10.0.0.0/16, ipipMode: CrossSubnet},"
+      " {name: b, cidr: 10.2.0.0/16}, {name: lb, cidr: 203.0.113.0/24, allowedUses: [LoadBalancer]}]}");
+  const Json wanted = specs();
+  CHECK(wanted["IPPool a"] == from_yaml("{cidr: 10.0.0.0/16, ipipMode: CrossSubnet}"));
+  CHECK_FALSE(wanted.contains("IPPool default-pool"));
+  CHECK(wanted["FelixConfiguration default"]["ipipEnabled"] == true);
+  CHECK_FALSE(wanted["FelixConfiguration default"].contains("vxlanEnabled"));
+  CHECK(journal.warnings().size() == 1);
+  CHECK(count_holding(journal.warnings(), {"IPPool b", "outside kube_pods_subnet"}) == 1);
+
+  set("{calico_config_pools: []}");
+  CHECK_THROWS_WITH(specs(), doctest::Contains("calico-node would make one of its own"));
+}
+
+TEST_CASE_FIXTURE(LiveCluster, "a pool that the list lacks is left alone") {
+  SUBCASE("an empty list") { set("{calico_config_pools: []}"); }
+  SUBCASE("one that can't be evaluated") {
+    document["hosts"]["cp1"]["unreadable"]["calico_config_pools"]["undefined"] = "x";
+  }
+  SUBCASE("a list of others") {
+    set("{calico_config_pools: [{name: a, cidr: 10.0.0.0/16}]}");
+    specs();
+    CHECK(warned({"default-pool is not in calico_config_pools"}) == 1);
+  }
+  CHECK_FALSE(specs().contains("IPPool default-pool"));
+  CHECK_FALSE(specs()["FelixConfiguration default"].contains("ipipEnabled"));
+}
