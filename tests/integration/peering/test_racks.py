@@ -36,7 +36,7 @@ def test_the_three_racks_of_the_docs(store):
     assert stored_mesh(store) is False
     topology = store.run("calico_topology_info", nodes=["w-b"]).ok()
     assert [finding for finding in topology["findings"] if finding["severity"] == "error"] == []
-    assert sorted(session["peer"] for session in topology["sessions"]) == [f"198.51.100.{n}" for n in (1, 12, 13)]
+    assert sorted(session["address"] for session in topology["sessions"]) == [f"198.51.100.{n}" for n in (1, 12, 13)]
     written = store.versions()
     again = run_playbook(plays, inventory).ok(changed=False)
     assert store.versions() == written
