@@ -15,7 +15,7 @@ void redact_prose(Json& value, bool is_prose, const Journal& journal) {
   }
   for (auto member = value.begin(); member != value.end(); ++member) {
     const std::string_view key = value.is_object() ? std::string_view(member.key()) : "";
-    if (key != "resources" && key != "resource" && key != "diff") {
+    if (key != "resources" && key != "resource" && key != "diff" && key != "previous") {
       redact_prose(*member, is_prose || key == "msg" || key == "error" || key == "warnings", journal);
     }
   }

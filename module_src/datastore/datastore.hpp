@@ -9,6 +9,7 @@
 #include "base/journal.hpp"
 #include "calico/kinds/kinds.hpp"
 #include "connection/connection.hpp"
+#include "datastore/kubernetes_core.hpp"
 
 namespace tortie {
 
@@ -78,6 +79,8 @@ class Datastore {
   virtual void probe() = 0;
   /// The certificates in use so far: {role, source, subject, not_before, not_after, days_left}.
   [[nodiscard]] virtual Json certificates() const = 0;
+  /// Null for etcd.
+  virtual KubernetesCore* core() { return nullptr; }
 
   /// What a read would show after writing `resource`, as far as that is known without asking.
   [[nodiscard]] virtual Stored forecast(const Ref& ref, const std::optional<Stored>& current, Json resource) const = 0;

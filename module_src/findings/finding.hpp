@@ -41,7 +41,6 @@ enum class FindingCode {
   missing_filter,
   missing_password,
   unreadable_password,
-  peer_without_as,
   conflicting_peers,
   unused_configuration,
   operator_managed,

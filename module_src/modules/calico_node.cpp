@@ -54,7 +54,8 @@ Change node_change(const Task& task) {
 }
 
 void run_node(Task& task) {
-  write_node(task, node_change(task), task.flag("wait") ? MissingNode::wait : MissingNode::fail);
+  write_node(task, node_change(task), task.flag("wait") ? MissingNode::wait : MissingNode::fail,
+             guarding_by_option(task));
 }
 
 }  // namespace
@@ -85,11 +86,17 @@ Module calico_node_module() {
                .type = Type::boolean,
                .description = "Wait until timeout for the Node to register. Check mode warns and does not wait.",
                .fallback = "false"},
+              on_harm_option(),
           },
-      .returns = {{"resource", "dict", "The Node as calicoctl shows it."},
-                  {"action", "str", "updated or unchanged; unknown when a write may have been applied.",
-                   "success, or a write in doubt"},
-                  {"attempts", "int", "How often the Node was read and compared."}},
+      .returns = with_guard_returns(
+          {{"resource", "dict", "The Node as calicoctl shows it."},
+           {"action", "str", "updated or unchanged; unknown when a write may have been applied.",
+            "success, or a write in doubt"},
+           {"attempts", "int", "How often the Node was read and compared."},
+           {"previous", "list",
+            "The Node as it was, if it changed, with null for what the task added. As a definition for "
+            "calico_resource it restores the Node.",
+            "success, or a write in doubt", "1.1.0"}}),
       .run = run_node,
   };
 }

@@ -87,7 +87,9 @@ void run_resource(Task& task) {
 
   Batch batch = new_batch(task);
   add_changes(task, std::move(definitions.changes), batch);
-  run_batch(task, batch, {.resources = true, .unfinished = !task.flag("ordered")});
+  Guarding guarding = guarding_by_option(task);
+  guarding.returns_created = true;
+  run_batch(task, batch, guarding, {.resources = true, .unfinished = !task.flag("ordered")});
 }
 
 }  // namespace
@@ -131,13 +133,21 @@ Module calico_resource_module() {
                .type = Type::boolean,
                .description = "Warn, rather than fail, when a BGPPeer names a BGPFilter that does not exist yet.",
                .fallback = "false"},
+              on_harm_option(),
           },
-      .returns = {{"resources", "list", "The objects that exist afterwards, as calicoctl shows them."},
-                  {"outcomes", "list",
-                   "The kind, name, action and attempts of each object. action is created, updated, deleted, "
-                   "unchanged, skipped or unknown. When ordered is false it may also be failed, with error_kind and "
-                   "msg, or untried.",
-                   "success, and as far as it got on failure"}},
+      .returns = with_guard_returns(
+          {{"resources", "list", "The objects that exist afterwards, as calicoctl shows them."},
+           {"outcomes", "list",
+            "The kind, name, action and attempts of each object. action is created, updated, deleted, "
+            "unchanged, skipped or unknown. When ordered is false it may also be failed, with error_kind and "
+            "msg, or untried.",
+            "success, and as far as it got on failure"},
+           {"previous", "list",
+            "The objects that were changed or deleted, as they were, with null for what the task added to "
+            "them. As a definition it restores them.",
+            "success, and as far as it got on failure", "1.1.0"},
+           {"created", "list", "The new objects, as a definition for state absent.",
+            "success, and as far as it got on failure", "1.1.0"}}),
       .run = run_resource,
   };
 }

@@ -23,12 +23,16 @@ void run_role_peering(Task& task) {
   for (const Json* definition : task.mode.check ? role.inventory.notes("predicted") : std::vector<const Json*>()) {
     run.assumed.push_back(*definition);
   }
+  std::optional<topology::Resources> known;
+  if (run.store != nullptr && !run.wait) {
+    run.known = &known.emplace(topology::read_resources(*run.store, task.journal));
+  }
   const PlannedPeerings planned = plan_peerings(goal, run, task.journal);
   if (task.flag("plan_only")) {
     task.result.set("plan", published_plan(goal, planned));
     return;
   }
-  write_for_role(role, peering_stages(planned), planned.postponed);
+  write_for_role(role, peering_stages(planned), planned.postponed, std::move(known));
   for (const Json* definitions : {&planned.postponed, &planned.definitions}) {
     for (const Json& definition : task.mode.check ? *definitions : Json::array()) {
       role.note("predicted", definition);

@@ -3,7 +3,7 @@
 #include "bgp/topology/migration.hpp"
 #include "inventory/host_files.hpp"
 #include "inventory/reflector.hpp"
-#include "modules/node_write.hpp"
+#include "modules/role_guarding.hpp"
 #include "modules/role_writes.hpp"
 
 namespace tortie {
@@ -43,7 +43,7 @@ bool check_removal(RoleTask& role, const WantedReflector& wanted, const Ref& ref
 void change_reflector(RoleTask& role, const WantedReflector& wanted, const Change& change) {
   Task& task = role.task;
   if (!role.is_new_cluster() && (wanted.present || check_removal(role, wanted, change.ref))) {
-    write_node(task, change, wanted.present ? MissingNode::wait : MissingNode::fail);
+    write_node_for_role(role, change, wanted.present ? MissingNode::wait : MissingNode::fail);
   } else if (role.is_new_cluster() && wanted.present) {
     write_for_role(role, {{change}});
   }
@@ -135,7 +135,7 @@ void run_role_reflector(Task& task) {
   const bool has_legacy = step == "first" && report_legacy_service(role);
   // Only the control plane's credentials may read all that a removal, or the promotion of only some
   // groups, has to be checked against.
-  if (wanted.present && role.use_own_credentials() && role.located.found && !has_legacy &&
+  if (wanted.present && role.use_own_credentials() && role.located.found && !has_legacy && !needs_control_plane(role) &&
       (!some_groups || is_stored_reflector(task.store().get(change.ref)))) {
     change_reflector(role, wanted, change);
   }
@@ -155,7 +155,7 @@ Module calico_role_reflector_module() {
                        "for another host, after bridge has kept the groups connected. withdraw ends a removal.",
                    .fallback = R"("first")",
                    .choices = {"first", "again", "bridge", "control_plane", "withdraw"}}},
-      .returns = {{"done", "bool",
+      .returns = with_guard_returns({{"done", "bool",
                    "Whether the Node is now as the inventory asks. If not, a later step has to follow."},
                   {"leaving", "bool", "Whether the reflector is to be removed."},
                   {"some_groups", "bool", "Whether the step bridge has to come before a promotion."},
@@ -163,7 +163,7 @@ Module calico_role_reflector_module() {
                   {"legacy_environment", "str", "The legacy service's environment file.", "when it exists"},
                   {"resource", "dict", "The Node, as from calico_node.", "once it is done"},
                   {"action", "str", "As from calico_node.", "once it is done"},
-                  {"attempts", "int", "As from calico_node.", "once it is done"}},
+                  {"attempts", "int", "As from calico_node.", "once it is done"}}),
       .prepare = [](Json& arguments) { take_timeout(arguments, "reflector_timeout"); },
       .run = run_role_reflector,
   });

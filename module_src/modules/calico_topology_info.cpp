@@ -9,6 +9,7 @@
 #include "bgp/topology/assumptions.hpp"
 #include "bgp/topology/topology.hpp"
 #include "modules/bgp_resources.hpp"
+#include "modules/guarding.hpp"
 #include "task/module.hpp"
 
 namespace tortie {
@@ -80,7 +81,7 @@ void run_topology_info(Task& task) {
   topology::assume(changes, resources);
 
   task.journal.doing("computing the topology");
-  topology::Survey survey(std::move(resources));
+  const topology::Survey survey(resources);
   const topology::Topology& topology = survey.topology;
   task.result.set("sessions", list_sessions(topology, nodes));
   task.result.set("nodes", nodes);
@@ -88,7 +89,11 @@ void run_topology_info(Task& task) {
   if (task.flag("expectation")) {
     task.result.set("expectation", bird::write_roster(bird::roster_of(survey)));
   }
-  task.result.set("findings", topology::to_json(std::move(survey.findings)));
+  guard::Verdict verdict = examine_cluster(task, task.store(), std::move(resources), changes);
+  if (!verdict.unchecked.empty()) {
+    task.journal.warn(verdict.blind_spots());
+  }
+  task.result.set("findings", to_json(std::move(verdict.findings)));
   task.result.set("summary", summarise(topology));
   task.result.set("diagram", draw(topology));
 }
@@ -103,7 +108,7 @@ Module calico_topology_info_module() {
                       "datastore, and follows the routes by the rules of reflection. It contacts no node and writes "
                       "nothing. Findings don't fail the task.",
                       "With datastore_type etcdv3 and a kubeconfig, it also finds Calico Nodes that Kubernetes no "
-                      "longer has."},
+                      "longer has, and checks the Secrets of passwords."},
       .options = {{.name = "nodes",
                    .type = Type::list,
                    .description = "The Nodes whose sessions to list. None when unset."},
@@ -129,9 +134,8 @@ Module calico_topology_info_module() {
                   {"addresses", "dict", "The BGP addresses of each of those Nodes."},
                   {"findings", "list",
                    "Each has code, severity (error or warning), nodes, objects (kind and name of the other resources "
-                   "at fault), families (4, 6, both or neither) and msg. The codes are isolated_node, "
-                   "partitioned, single_reflector, shared_cluster_id, duplicate_address, unknown_node, empty_selector, "
-                   "as_mismatch, stale_node, one_sided_session, duplicate_session and invalid_peer."},
+                   "at fault), families (4, 6, both or neither) and msg. They cover sessions, pools, "
+                   "filters, passwords and settings. The collection's page on the guard lists the codes."},
                   {"summary", "dict",
                    "nodes, bgp_nodes (those with a BGP address), mesh, as_number, route_reflectors (their names), "
                    "outside_routers, sessions, ipv4_sessions and ipv6_sessions. A session between two nodes counts on "

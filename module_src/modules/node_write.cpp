@@ -58,7 +58,7 @@ std::optional<Stored> find_node(Task& task, const Ref& ref, MissingNode missing)
 
 }  // namespace
 
-void write_node(Task& task, const Change& change, MissingNode missing) {
+void write_node(Task& task, const Change& change, MissingNode missing, const Guarding& guarding) {
   const Ref& ref = change.ref;
   Batch batch = new_batch(task);
   std::optional<Stored> stored;
@@ -68,6 +68,7 @@ void write_node(Task& task, const Change& change, MissingNode missing) {
     throw error.about(ref.label());
   }
   if (!stored) {
+    report_unguarded(task, guarding);
     const Json bare = definition_of(kinds::node, ref.name);
     const Json after = apply_change(change, bare);
     report_node(task, ref,
@@ -76,7 +77,7 @@ void write_node(Task& task, const Change& change, MissingNode missing) {
     return;
   }
   batch.add(change, std::move(stored));
-  batch.run(batch_mode(task), [&](const Outcome& outcome) {
+  run_guarded(task, batch, guarding, [&](const Outcome& outcome) {
     if (outcome.is_done()) {
       report_node(task, ref, outcome.step);
       return;

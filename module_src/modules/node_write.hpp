@@ -1,7 +1,6 @@
 #pragma once
 
-#include "calico/change.hpp"
-#include "task/task.hpp"
+#include "modules/guarding.hpp"
 
 namespace tortie {
 
@@ -9,6 +8,6 @@ namespace tortie {
 enum class MissingNode { fail, wait };
 
 /// Changes one Node, and sets `changed`, `action`, `attempts`, `resource` and `diff`.
-void write_node(Task& task, const Change& change, MissingNode missing);
+void write_node(Task& task, const Change& change, MissingNode missing, const Guarding& guarding);
 
 }  // namespace tortie

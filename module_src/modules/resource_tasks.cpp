@@ -53,7 +53,7 @@ Json diff_of(const Ref& ref, const Step& step) {
           {"after", shown(step.after)}};
 }
 
-void run_batch(Task& task, Batch& batch, const BatchReturns& returns) {
+void run_batch(Task& task, Batch& batch, const Guarding& guarding, const BatchReturns& returns) {
   task.result.set("outcomes", Json::array());
   // The watchdog may print the result at any moment, so it hears of each outcome at once, in whatever order.
   const auto listener = [&](const Outcome& outcome) {
@@ -69,7 +69,7 @@ void run_batch(Task& task, Batch& batch, const BatchReturns& returns) {
     }
   };
   try {
-    batch.run(batch_mode(task), listener);
+    run_guarded(task, batch, guarding, listener);
   } catch (const Error&) {
     report_outcomes(task, batch.outcomes(), returns);
     throw;

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "task/task.hpp"
-#include "write/batch.hpp"
+#include "modules/guarding.hpp"
 
 namespace tortie {
 
@@ -18,8 +17,9 @@ struct BatchReturns {
   bool unfinished = true;
 };
 
-/// Runs a batch in the task's mode. Sets `changed` and `outcomes`, and `diff` under --diff, also when it throws.
-void run_batch(Task& task, Batch& batch, const BatchReturns& returns = {});
+/// Runs a batch in the task's mode, behind the guard. Sets `changed` and `outcomes`, and `diff` under --diff, also when
+/// it throws.
+void run_batch(Task& task, Batch& batch, const Guarding& guarding, const BatchReturns& returns = {});
 
 /// A step in the form that Ansible's --diff shows, without the server's metadata.
 Json diff_of(const Ref& ref, const Step& step);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "modules/resource_tasks.hpp"
+#include "modules/role_guarding.hpp"
 #include "write/summary.hpp"
 
 namespace tortie {
@@ -23,7 +24,8 @@ Outcome postpone(Task& task, const Change& change) {
 
 }  // namespace
 
-void write_for_role(RoleTask& role, std::vector<std::vector<Change>> stages, const Json& postponed) {
+void write_for_role(RoleTask& role, std::vector<std::vector<Change>> stages, const Json& postponed,
+                    std::optional<topology::Resources> known) {
   constexpr double base_seconds = 60;
   constexpr double seconds_each = 0.25;
   Task& task = role.task;
@@ -37,13 +39,22 @@ void write_for_role(RoleTask& role, std::vector<std::vector<Change>> stages, con
   } else if (!stages.empty()) {
     Batch batch = new_batch(task);
     size_t count = 0;
+    std::vector<Change> tried;
     for (std::vector<Change>& stage : stages) {
       count += stage.size();
+      if (task.mode.check) {
+        tried.insert(tried.end(), stage.begin(), stage.end());
+      }
       batch.add_stage(std::move(stage));
     }
     task.allow(task.deadline.elapsed() + base_seconds + seconds_each * static_cast<double>(count));
-    run_batch(task, batch);
+    run_batch(task, batch, guarding_for(role, later.empty() ? Passage::none : Passage::nodes_to_come, &known));
     outcomes = batch.outcomes();
+    for (size_t index = 0; index < tried.size(); ++index) {
+      if (is_write(outcomes[index].step.action)) {
+        note_unwritten(role, tried[index]);
+      }
+    }
   }
   for (const Change& change : later) {
     outcomes.push_back(postpone(task, change));
@@ -52,12 +63,20 @@ void write_for_role(RoleTask& role, std::vector<std::vector<Change>> stages, con
                                  (role.is_new_cluster() ? " The cluster is not installed yet." : ""));
 }
 
+void write_node_for_role(RoleTask& role, const Change& change, MissingNode missing) {
+  write_node(role.task, change, missing, guarding_for(role, Passage::reflector));
+  if (role.task.mode.check) {
+    note_unwritten(role, change);
+  }
+}
+
 std::vector<Returned> role_write_returns() {
-  return {
-      {"summary", "str", "One line of what changed."},
-      {"outcomes", "list", "The kind, name, action and attempts of each object.", "success and failure"},
-      {"postponed", "list",
-       "The kind and name of each object that would be written once the cluster or its Node exists.", "in check mode"}};
+  return with_guard_returns(
+      {{"summary", "str", "One line of what changed."},
+       {"outcomes", "list", "The kind, name, action and attempts of each object.", "success and failure"},
+       {"postponed", "list",
+        "The kind and name of each object that would be written once the cluster or its Node exists.",
+        "in check mode"}});
 }
 
 }  // namespace tortie

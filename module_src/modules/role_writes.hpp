@@ -1,13 +1,18 @@
 #pragma once
 
+#include "modules/node_write.hpp"
 #include "modules/role_task.hpp"
-#include "write/batch.hpp"
 
 namespace tortie {
 
 /// Writes in stages, under a deadline that fits the work unless the user set one, and shapes the result.
 /// `postponed` are definitions that check mode can't try, because the cluster or their Node doesn't exist yet.
-void write_for_role(RoleTask& role, std::vector<std::vector<Change>> stages, const Json& postponed = Json::array());
+/// `known` is what the caller has just read, which the guard then doesn't read again.
+void write_for_role(RoleTask& role, std::vector<std::vector<Change>> stages, const Json& postponed = Json::array(),
+                    std::optional<topology::Resources> known = std::nullopt);
+
+/// The same for one Node, with the results of write_node.
+void write_node_for_role(RoleTask& role, const Change& change, MissingNode missing);
 
 /// What write_for_role returns.
 std::vector<Returned> role_write_returns();

@@ -175,9 +175,27 @@ std::optional<Error> Batch::failure() const {
   return cause->adding(fmt::format("In all, {} of {} objects failed: see outcomes.", failed, outcomes_.size()));
 }
 
-void Batch::run(BatchMode mode, const Listener& listener) {
+std::vector<PlannedWrite> Batch::writes_in(const std::vector<Wave>& waves) const {
+  std::vector<PlannedWrite> writes;
+  for (size_t number = 0; number < waves.size(); ++number) {
+    for (const Chain& chain : waves[number]) {
+      for (const size_t index : chain) {
+        if (is_write(items_[index].planned.action)) {
+          writes.push_back({items_[index].change, items_[index].planned, number});
+        }
+      }
+    }
+  }
+  return writes;
+}
+
+void Batch::run(BatchMode mode, const Listener& listener, const Judge& judge) {
   if (const ProblemList problems = check(mode); !problems.empty()) {
     throw refusal(problems);
+  }
+  const std::vector<Wave> waves = write_order(items_);
+  if (const std::vector<PlannedWrite> writes = writes_in(waves); judge && !writes.empty()) {
+    judge(writes);
   }
   listener_ = listener;
   for (const BatchItem& item : items_) {
@@ -188,7 +206,7 @@ void Batch::run(BatchMode mode, const Listener& listener) {
                 ? "Running it again goes on from there. Raise timeout, or set ordered: false to overlap the writes."
                 : "Running it again goes on from there. Raise timeout.");
   size_t stage = 0;
-  for (const Wave& wave : write_order(items_)) {
+  for (const Wave& wave : waves) {
     const size_t next = items_[wave.front().front()].stage;
     if (std::exchange(stage, next) != next && !unfinished_.empty()) {
       break;

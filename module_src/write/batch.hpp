@@ -2,6 +2,7 @@
 
 #include <mutex>
 #include <set>
+#include <span>
 
 #include "write/batch_check.hpp"
 #include "write/pace.hpp"
@@ -21,12 +22,22 @@ struct Outcome {
   }
 };
 
+/// A write that a batch is about to make.
+struct PlannedWrite {
+  const Change& change;
+  const Step& step;
+  /// Writes with the same number may overlap.
+  size_t wave = 0;
+};
+
 /// Changes that are all read and checked before the first is written. They are written in stages: one stage ends
 /// before the next begins, and the writes within it overlap.
 class Batch {
  public:
   /// Hears of each change to an outcome. The calls never overlap.
   using Listener = std::function<void(const Outcome& outcome)>;
+  /// Sees all the writes in their order, if there are any, and throws to stop the first.
+  using Judge = std::function<void(std::span<const PlannedWrite> writes)>;
 
   Batch(Datastore& store, DatastoreType type, Deadline deadline, Journal& journal);
 
@@ -41,11 +52,14 @@ class Batch {
   ProblemList check(BatchMode mode);
   /// Throws one error for all that `check` finds, before any write. After a failed write the rest of its stage goes on,
   /// as far as it doesn't depend on that write, and then the failure is thrown. Call it once.
-  void run(BatchMode mode, const Listener& listener = nullptr);
+  void run(BatchMode mode, const Listener& listener = nullptr, const Judge& judge = nullptr);
   /// One for each change, in the order of adding, also after a failed write. None before the checks are passed.
   [[nodiscard]] const std::vector<Outcome>& outcomes() const { return outcomes_; }
+  /// What was planned for a change that is not done.
+  [[nodiscard]] const Step& planned(size_t index) const { return items_.at(index).planned; }
 
  private:
+  [[nodiscard]] std::vector<PlannedWrite> writes_in(const std::vector<Wave>& waves) const;
   void run_wave(const Wave& wave, BatchMode mode, Pace& pace);
   void run_item(size_t index, BatchMode mode, Pace& pace);
   Step write(size_t index);

@@ -47,6 +47,18 @@ options:
     default: false
     description: Wait until timeout for the Node to register. Check mode warns and does not wait.
     type: bool
+  on_harm:
+    choices:
+      - auto
+      - fail
+      - warn
+      - ignore
+    default: auto
+    description: What to do when the change would bring a finding of severity error, in check mode too.
+      auto and warn give a warning. fail stops with harmful before any write, as it does when it can't
+      read what it needs. ignore doesn't look.
+    type: str
+    version_added: 1.1.0
 """
 
 EXAMPLES = r"""
@@ -95,6 +107,17 @@ error_kind:
   description: The class of the failure, for a playbook to branch on.
   returned: failure
   type: str
+findings:
+  description: The findings that the change brings, in the form of calico_topology_info's.
+  returned: once the objects are read
+  type: list
+  version_added: 1.1.0
+previous:
+  description: The Node as it was, if it changed, with null for what the task added. As a definition for
+    calico_resource it restores the Node.
+  returned: success, or a write in doubt
+  type: list
+  version_added: 1.1.0
 resource:
   description: The Node as calicoctl shows it.
   returned: success
@@ -103,4 +126,9 @@ trace:
   description: Each request's method, url, status or error, and seconds.
   returned: with -vvvv
   type: list
+unchecked:
+  description: What the guard could not read, and so did not look at.
+  returned: once the objects are read
+  type: list
+  version_added: 1.1.0
 """

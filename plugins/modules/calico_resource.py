@@ -58,6 +58,18 @@ options:
     default: false
     description: Warn, rather than fail, when a BGPPeer names a BGPFilter that does not exist yet.
     type: bool
+  on_harm:
+    choices:
+      - auto
+      - fail
+      - warn
+      - ignore
+    default: auto
+    description: What to do when the change would bring a finding of severity error, in check mode too.
+      auto and warn give a warning. fail stops with harmful before any write, as it does when it can't
+      read what it needs. ignore doesn't look.
+    type: str
+    version_added: 1.1.0
 """
 
 EXAMPLES = r"""
@@ -108,6 +120,11 @@ connection:
     api_group, when it was given or the task used a CRD.
   returned: once it is known
   type: dict
+created:
+  description: The new objects, as a definition for state absent.
+  returned: success, and as far as it got on failure
+  type: list
+  version_added: 1.1.0
 elapsed:
   description: How long the run took, in seconds.
   returned: always
@@ -116,12 +133,23 @@ error_kind:
   description: The class of the failure, for a playbook to branch on.
   returned: failure
   type: str
+findings:
+  description: The findings that the change brings, in the form of calico_topology_info's.
+  returned: once the objects are read
+  type: list
+  version_added: 1.1.0
 outcomes:
   description: The kind, name, action and attempts of each object. action is created, updated, deleted,
     unchanged, skipped or unknown. When ordered is false it may also be failed, with error_kind and msg,
     or untried.
   returned: success, and as far as it got on failure
   type: list
+previous:
+  description: The objects that were changed or deleted, as they were, with null for what the task added
+    to them. As a definition it restores them.
+  returned: success, and as far as it got on failure
+  type: list
+  version_added: 1.1.0
 resources:
   description: The objects that exist afterwards, as calicoctl shows them.
   returned: success
@@ -130,4 +158,9 @@ trace:
   description: Each request's method, url, status or error, and seconds.
   returned: with -vvvv
   type: list
+unchecked:
+  description: What the guard could not read, and so did not look at.
+  returned: once the objects are read
+  type: list
+  version_added: 1.1.0
 """

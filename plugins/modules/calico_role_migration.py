@@ -83,6 +83,11 @@ error_kind:
   description: The class of the failure, for a playbook to branch on.
   returned: failure
   type: str
+findings:
+  description: The findings that the change brings, in the form of calico_topology_info's.
+  returned: with step
+  type: list
+  version_added: 1.1.0
 names:
   description: The names of the steps.
   returned: without step
@@ -119,6 +124,11 @@ trace:
   description: Each request's method, url, status or error, and seconds.
   returned: with -vvvv
   type: list
+unchecked:
+  description: What the guard could not read, and so did not look at.
+  returned: with step
+  type: list
+  version_added: 1.1.0
 writer:
   description: The host where the plan was made.
   returned: without step

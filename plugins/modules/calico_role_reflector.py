@@ -93,6 +93,11 @@ error_kind:
   description: The class of the failure, for a playbook to branch on.
   returned: failure
   type: str
+findings:
+  description: The findings that the change brings, in the form of calico_topology_info's.
+  returned: once the objects are read
+  type: list
+  version_added: 1.1.0
 leaving:
   description: Whether the reflector is to be removed.
   returned: success
@@ -117,4 +122,9 @@ trace:
   description: Each request's method, url, status or error, and seconds.
   returned: with -vvvv
   type: list
+unchecked:
+  description: What the guard could not read, and so did not look at.
+  returned: once the objects are read
+  type: list
+  version_added: 1.1.0
 """

@@ -8,7 +8,7 @@ description:
     and follows the routes by the rules of reflection. It contacts no node and writes nothing. Findings
     don't fail the task.
   - With datastore_type etcdv3 and a kubeconfig, it also finds Calico Nodes that Kubernetes no longer
-    has.
+    has, and checks the Secrets of passwords.
 version_added: 1.0.0
 author:
   - The Tortie contributors
@@ -96,9 +96,8 @@ expectation:
   version_added: 1.1.0
 findings:
   description: Each has code, severity (error or warning), nodes, objects (kind and name of the other
-    resources at fault), families (4, 6, both or neither) and msg. The codes are isolated_node, partitioned,
-    single_reflector, shared_cluster_id, duplicate_address, unknown_node, empty_selector, as_mismatch,
-    stale_node, one_sided_session, duplicate_session and invalid_peer.
+    resources at fault), families (4, 6, both or neither) and msg. They cover sessions, pools, filters,
+    passwords and settings. The collection's page on the guard lists the codes.
   returned: success
   type: list
 nodes:

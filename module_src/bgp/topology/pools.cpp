@@ -2,15 +2,10 @@
 
 #include <algorithm>
 
-#include "calico/values/address.hpp"
-
 namespace tortie::topology {
 namespace {
 
 constexpr uint32_t felix_routes_since = 31;
-/// From this release on, programClusterRoutes tells IP-in-IP from unencapsulated pools, and covers the first by
-/// default.
-constexpr uint32_t split_routes_since = 33;
 
 /// The pools without VXLAN whose routes Felix programs.
 struct FelixRoutes {
@@ -94,14 +89,33 @@ bool felix_may_route(const Resources& resources) {
   return !resources.version || resources.is_at_least(felix_routes_since);
 }
 
+std::vector<PodPool> pod_pools(const Resources& resources) {
+  std::vector<PodPool> pools;
+  for (const int family : {4, 6}) {
+    const FelixRoutes felix = felix_routes(resources, family);
+    for (const Json& pool : resources.pools) {
+      const auto network = pool_network(pool, family);
+      if (!network || !may_hold_pods(pool, *network, resources.blocks)) {
+        continue;
+      }
+      const std::string& name = text_at(pool, {"metadata", "name"});
+      if (pool_uses(pool, "vxlanMode")) {
+        pools.push_back({name, *network, Tunnel::vxlan, true});
+      } else if (pool_uses(pool, "ipipMode")) {
+        pools.push_back({name, *network, Tunnel::ipip, felix.ipip});
+      } else {
+        pools.push_back({name, *network, Tunnel::none, felix.unencapsulated});
+      }
+    }
+  }
+  return pools;
+}
+
 Routing routing_of(const Resources& resources, int family) {
-  const FelixRoutes felix = felix_routes(resources, family);
   Routing routing = Routing::no_pools;
-  for (const Json& pool : resources.pools) {
-    if (const auto network = pool_network(pool, family); network && may_hold_pods(pool, *network, resources.blocks)) {
-      const bool by_felix =
-          pool_uses(pool, "vxlanMode") || (pool_uses(pool, "ipipMode") ? felix.ipip : felix.unencapsulated);
-      routing = std::max(routing, by_felix ? Routing::felix : Routing::bgp);
+  for (const PodPool& pool : pod_pools(resources)) {
+    if (pool.network.address.family == family) {
+      routing = std::max(routing, pool.by_felix ? Routing::felix : Routing::bgp);
     }
   }
   return routing;

@@ -73,10 +73,7 @@ Resources read_resources(Datastore& store, Journal& journal, const std::vector<C
   resources.peers = store.list_all(kinds::bgp_peer);
   resources.configurations = store.list_all(kinds::bgp_configuration);
   resources.pools = store.list_all(kinds::ip_pool);
-  resources.nodes = store.list(kinds::node, "", [](Json& node) {
-    trim_node(node);
-    return true;
-  });
+  resources.nodes = read_nodes(store);
   read_if_possible(journal, "The topology leaves out what depends on Calico's release", [&] {
     if (const auto stored = store.get({&kinds::cluster_information, "default"})) {
       resources.version = parse_version(text_at(stored->resource, {"spec", "calicoVersion"}));
@@ -92,6 +89,13 @@ Resources read_resources(Datastore& store, Journal& journal, const std::vector<C
   return resources;
 }
 
+std::vector<Json> read_nodes(Datastore& store) {
+  return store.list(kinds::node, "", [](Json& node) {
+    trim_node(node);
+    return true;
+  });
+}
+
 void trim_node(Json& node) {
   keep_members(node, {"apiVersion", "kind", "metadata", "spec"});
   if (dig(node, {"metadata"}).is_object()) {
@@ -99,7 +103,8 @@ void trim_node(Json& node) {
     keep_members(node["metadata"]["annotations"], {kube_labels_key, local_as_key});
   }
   if (node.contains("spec")) {
-    keep_members(node["spec"], {"bgp", "orchRefs"});
+    const bool has_bgp_address = !text_at(node, {"spec", "bgp", "ipv4Address"}).empty();
+    keep_members(node["spec"], {"bgp", "orchRefs", has_bgp_address ? "bgp" : "addresses"});
   }
 }
 

@@ -42,7 +42,10 @@ struct Resources {
 /// part that it may not read.
 Resources read_resources(Datastore& store, Journal& journal, const std::vector<Change>& changes = {});
 
-/// Drops all of a listed Node that Cluster doesn't read, so that thousands take little memory.
+/// All Nodes, trimmed.
+std::vector<Json> read_nodes(Datastore& store);
+
+/// Drops all of a listed Node that no finding depends on, so that thousands take little memory.
 void trim_node(Json& node);
 
 }  // namespace tortie::topology

@@ -3,6 +3,7 @@
 #include "datastore/datastore.hpp"
 #include "datastore/kubernetes/api.hpp"
 #include "datastore/kubernetes/api_group.hpp"
+#include "datastore/kubernetes/core.hpp"
 #include "datastore/kubernetes/crd_mapping.hpp"
 #include "datastore/kubernetes/node_mapping.hpp"
 #include "datastore/paging.hpp"
@@ -19,6 +20,7 @@ class KubernetesStore final : public Datastore {
   Listing list_stored(const Kind& kind, const std::string& in_namespace, const ListFilter& keep) override;
   void probe() override;
   [[nodiscard]] Json certificates() const override { return api_.certificates(); }
+  KubernetesCore* core() override { return &core_; }
 
   [[nodiscard]] Stored forecast(const Ref& ref, const std::optional<Stored>& current, Json resource) const override;
   std::optional<Json> rehearse(const Ref& ref, const std::optional<Stored>& current, const Json& resource) override;
@@ -55,6 +57,7 @@ class KubernetesStore final : public Datastore {
   Journal& journal_;
   TunnelAddress tunnel_;
   GroupChooser groups_;
+  ApiCore core_{api_, deadline_};
 };
 
 }  // namespace tortie

@@ -67,6 +67,9 @@ CAUSES = {
     "unsupported": lambda etcd: etcd.run("calico_resource", kind="IPPool", name="blue", state="absent"),
     "version": lambda etcd: etcd.run("calico_version_check", minimum="3.32.0"),
     "protocol": through(faults.reply(200, b"<html>Sign in</html>", "text/html"), faults.reads),
+    "harmful": lambda etcd: etcd.run(
+        "calico_resource", definition=resource("BGPPeer", "tor", {"peerIP": "203.0.113.1"}), on_harm="fail"
+    ),
     "dns": lambda etcd, tmp_path: run_module(
         "calico_node",
         **NODE,
@@ -83,7 +86,7 @@ CAUSES = {
 
 def test_every_error_kind_has_a_section():
     kinds = re.search(r"enum class ErrorKind \{(.*?)\}", (ROOT / "module_src/base/error.hpp").read_text(), re.S)[1]
-    assert set(SECTIONS) == set(re.findall(r"\w+", kinds)) - {"harmful", "in_use"} == {*CAUSES, "internal"}
+    assert set(SECTIONS) == set(re.findall(r"\w+", kinds)) - {"in_use"} == {*CAUSES, "internal"}
 
 
 @pytest.mark.parametrize("kind", CAUSES)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "datastore/kubernetes/api.hpp"
+#include "datastore/kubernetes_core.hpp"
+
+namespace tortie {
+
+class ApiCore final : public KubernetesCore {
+ public:
+  ApiCore(KubernetesApi& api, Deadline deadline) : api_(api), deadline_(std::move(deadline)) {}
+
+  std::optional<Strings> secret_keys(const std::string& in_namespace, const std::string& name) override;
+  bool may_list_secret(const std::string& in_namespace, const std::string& account, const std::string& name) override;
+  std::string config_value(const std::string& in_namespace, const std::string& name, std::string_view key) override;
+
+ private:
+  /// Null for a missing object.
+  Json fetch(std::string_view plural, const std::string& in_namespace, const std::string& name);
+
+  KubernetesApi& api_;
+  Deadline deadline_;
+};
+
+}  // namespace tortie

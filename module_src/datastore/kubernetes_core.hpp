@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "base/text.hpp"
+
+namespace tortie {
+
+/// The few questions about Kubernetes' own objects that Calico's health depends on. Any number of threads may ask.
+class KubernetesCore {
+ public:
+  virtual ~KubernetesCore() = default;
+
+  /// The names of a Secret's keys, and never its values. Nothing when there is no such Secret.
+  virtual std::optional<Strings> secret_keys(const std::string& in_namespace, const std::string& name) = 0;
+  /// Whether a service account may list that one Secret of its namespace, which is how confd reads it.
+  virtual bool may_list_secret(const std::string& in_namespace, const std::string& account,
+                               const std::string& name) = 0;
+  /// One value of a ConfigMap, or "".
+  virtual std::string config_value(const std::string& in_namespace, const std::string& name, std::string_view key) = 0;
+};
+
+}  // namespace tortie

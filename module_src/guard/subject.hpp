@@ -1,0 +1,34 @@
+#pragma once
+
+#include "findings/finding.hpp"
+#include "guard/view.hpp"
+
+namespace tortie::guard {
+
+/// One source of findings. Its functions throw when they can't read what they need.
+struct Subject {
+  /// Completes "The guard did not look at".
+  std::string_view name;
+  /// All its findings in one state of the cluster. Null where only a write can be at fault.
+  Findings (*present)(View& view) = nullptr;
+  /// Those that `after.writes` bring. It reads nothing for writes that can't matter to it.
+  Findings (*brought)(View& before, View& after) = nullptr;
+  /// Whether an error fails the task under `auto` too. Null for never, as 1.0.0 allowed all these writes.
+  bool (*fails_unasked)(const Finding& finding) = nullptr;
+};
+
+namespace subjects {
+
+extern const Subject sessions, pools, filters, secrets, secret_rights, configurations, services, operated;
+
+}  // namespace subjects
+
+std::span<const Subject* const> all_subjects();
+
+/// Those of `after` that `before` lacks, or has on other nodes only. They are narrowed to the new nodes.
+Findings newly(const Findings& before, Findings after);
+
+/// "BGPPeer a", "BGPPeer a and BGPPeer b", and so on.
+std::string labels_of(const std::vector<Ref>& objects);
+
+}  // namespace tortie::guard

@@ -1,0 +1,86 @@
+#include "modules/role_guarding.hpp"
+
+#include <algorithm>
+
+#include "inventory/briefings.hpp"
+#include "inventory/peering_run.hpp"
+
+namespace tortie {
+namespace {
+
+std::vector<Change> unwritten_changes(const Inventory& inventory) {
+  std::vector<Change> changes;
+  for (const Json* note : inventory.notes("unwritten")) {
+    changes.push_back({.ref = {&kind_named(text_at(*note, {"kind"})), text_at(*note, {"name"})},
+                       .state = dig(*note, {"absent"}) == true ? State::absent : State::present,
+                       .patch = dig(*note, {"patch"})});
+  }
+  return changes;
+}
+
+bool promotes(const PlannedWrite& write) {
+  return guard::alters_bgp(write, {"routeReflectorClusterID"}) &&
+         guard::part_of(write.step.before, {"spec", "bgp", "routeReflectorClusterID"}).is_null();
+}
+
+bool is_left_for_later(const Inventory& inventory, Passage passage, const Finding& finding, guard::Writes writes) {
+  const bool about_routes = finding.costs_routes() || finding.code == FindingCode::shared_cluster_id;
+  switch (finding.code) {
+    // The roles write peerings, labels and reflectors in turns, and keep the mesh until all are there.
+    case FindingCode::single_reflector:
+    case FindingCode::empty_selector:
+    case FindingCode::unknown_node:
+    case FindingCode::duplicate_session:
+      return true;
+    // Without a BGPPeer it is the mesh's, which ends when the last batch has its AS numbers, or with the mesh.
+    case FindingCode::as_mismatch:
+      return finding.objects.empty() &&
+             (!peering_settings(inventory).mesh || !std::ranges::all_of(inventory.members, [&](const auto& host) {
+               return inventory.in_batch(host) || !inventory.in_play(host);
+             }));
+    default:
+      return about_routes && (finding.severity == Severity::warning || passage == Passage::nodes_to_come ||
+                              (passage == Passage::reflector && std::ranges::any_of(writes, promotes) &&
+                               peering_settings(inventory).reflectors));
+  }
+}
+
+}  // namespace
+
+Guarding guarding_for(RoleTask& role, Passage passage, std::optional<topology::Resources>* known) {
+  const Inventory& inventory = role.inventory;
+  const auto brief = [&inventory, known, checks = role.task.mode.check](guard::Sight& sight) {
+    if (known != nullptr && *known) {
+      sight.know(std::move(**known));
+    }
+    if (checks) {
+      sight.assume(unwritten_changes(inventory));
+    }
+    // Kubespray restarts calico-node with the inventory's backend only after these writes.
+    if (const Value backend = inventory.value("network_backend"); backend.is_set) {
+      sight.expect_backend(backend.text());
+    }
+  };
+  const auto is_passing = [&inventory, passage](const Finding& finding, guard::Writes writes) {
+    return is_left_for_later(inventory, passage, finding, writes);
+  };
+  return {.terms = {inventory.on_harm(), "calico_on_harm", is_passing},
+          .brief = brief,
+          .kubeconfig = stale_node_kubeconfig(inventory)};
+}
+
+void note_unwritten(const RoleTask& role, const Change& change) {
+  role.note("unwritten", {{"kind", change.ref.kind->name},
+                          {"name", change.ref.name},
+                          {"absent", change.state == State::absent},
+                          {"patch", change.patch}});
+}
+
+bool needs_control_plane(RoleTask& role) {
+  const Inventory& inventory = role.inventory;
+  return inventory.on_harm() == OnHarm::fail && !role.located.given && !inventory.control_plane.empty() &&
+         std::ranges::count(inventory.control_plane, inventory.runs_on) == 0 &&
+         role.task.connection().type == DatastoreType::kubernetes;
+}
+
+}  // namespace tortie
