@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "doctor/drift.hpp"
+#include "guard/guard.hpp"
 #include "inventory/readers.hpp"
 
 namespace tortie::doctor {
@@ -89,22 +90,40 @@ void apply_preflight(const Inventory& inventory, const Patient& patient, Examina
   }
 }
 
-Entries describe_topology(const topology::Survey& survey) {
-  const Json summary = summarise(survey.topology);
+Entry describe_topology(const topology::Topology& topology) {
+  const Json summary = summarise(topology);
   const std::string reflectors = join(summary.at("route_reflectors").get<Strings>(), ", ");
-  const topology::Cluster& cluster = survey.topology.cluster;
-  Entries entries = {
-      {survey.findings.empty() ? Level::ok : Level::info,
-       fmt::format("Nodes with BGP: {} of {}. Mesh: {}. Route reflectors: {}. Outside routers: {}. AS {}.",
-                   summary.at("bgp_nodes").get<size_t>(), cluster.nodes.size(), cluster.mesh ? "on" : "off",
-                   reflectors.empty() ? "none" : reflectors, summary.at("outside_routers").get<size_t>(),
-                   cluster.as_number)}};
-  Findings findings = survey.findings;
-  std::ranges::stable_sort(findings, {}, &Finding::severity);
-  for (const Finding& finding : findings) {
+  const topology::Cluster& cluster = topology.cluster;
+  return {Level::ok,
+          fmt::format("Nodes with BGP: {} of {}. Mesh: {}. Route reflectors: {}. Outside routers: {}. AS {}.",
+                      summary.at("bgp_nodes").get<size_t>(), cluster.nodes.size(), cluster.mesh ? "on" : "off",
+                      reflectors.empty() ? "none" : reflectors, summary.at("outside_routers").get<size_t>(),
+                      cluster.as_number)};
+}
+
+void add_findings(const Inventory& inventory, const Patient& patient, topology::Resources stored, Examination& found) {
+  guard::Verdict verdict;
+  patient.with_store([&](Datastore& store) {
+    guard::Sight sight(store, patient.open_kubernetes);
+    sight.know(std::move(stored));
+    if (const Value backend = inventory.value("network_backend"); backend.is_set) {
+      sight.expect_backend(backend.text());
+    }
+    verdict =
+        guard::all_findings(sight, found.has_bgp == false ? guard::subjects_without_bgp() : guard::all_subjects());
+  });
+  Entries& entries = found.report.topology;
+  if (!verdict.findings.empty()) {
+    entries.front().level = Level::info;
+  }
+  std::ranges::stable_sort(verdict.findings, {}, &Finding::severity);
+  for (const Finding& finding : verdict.findings) {
     entries.push_back({level_of(finding.severity), fmt::format("{}: {}", name_of(finding.code), finding.msg)});
   }
-  return entries;
+  for (const auto& [subject, cause] : verdict.unchecked) {
+    found.report.unchecked.emplace_back(subject);
+    entries.push_back({Level::info, fmt::format("Not checked: {}. {}", subject, cause)});
+  }
 }
 
 /// The peerings' drift and the topology, from one list of the Nodes.
@@ -122,10 +141,13 @@ void examine_bgp(const Inventory& inventory, const Patient& patient, Examination
   if (found.has_bgp == false) {
     report.topology = {no_bgp(inventory)};
   } else if (stored) {
-    const topology::Survey survey(std::move(*stored));
-    report.topology = describe_topology(survey);
+    const topology::Survey survey(*stored);
+    report.topology = {describe_topology(survey.topology)};
     report.diagram = draw(survey.topology);
     found.roster = bird::roster_of(survey);
+  }
+  if (stored) {
+    attempt(report.topology, "", [&] { add_findings(inventory, patient, std::move(*stored), found); });
   }
 }
 

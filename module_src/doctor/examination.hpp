@@ -1,6 +1,7 @@
 #pragma once
 
 #include "doctor/sessions.hpp"
+#include "guard/sight.hpp"
 #include "inventory/preflight.hpp"
 
 namespace tortie::doctor {
@@ -13,6 +14,7 @@ struct Patient {
   WithStore with_store;
   /// Called at most once.
   std::function<topology::Resources()> read_resources;
+  guard::Sight::OpenKubernetes open_kubernetes;
   Deadline deadline;
 };
 

@@ -21,6 +21,11 @@ std::span<const Subject* const> all_subjects() {
   return all;
 }
 
+std::span<const Subject* const> subjects_without_bgp() {
+  static constexpr std::array some{&subjects::pools, &subjects::configurations, &subjects::operated};
+  return some;
+}
+
 Findings newly(const Findings& before, Findings after) {
   const auto identity = [](const Finding& finding) {
     return std::tuple(finding.code, finding.severity, finding.families, each_label(finding.objects));

@@ -24,6 +24,8 @@ extern const Subject sessions, pools, filters, secrets, secret_rights, configura
 }  // namespace subjects
 
 std::span<const Subject* const> all_subjects();
+/// Those that matter where no BIRD runs.
+std::span<const Subject* const> subjects_without_bgp();
 
 /// Those of `after` that `before` lacks, or has on other nodes only. They are narrowed to the new nodes.
 Findings newly(const Findings& before, Findings after);

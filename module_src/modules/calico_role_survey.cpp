@@ -6,6 +6,7 @@
 #include "inventory/migration_rules.hpp"
 #include "inventory/readers.hpp"
 #include "modules/bgp_resources.hpp"
+#include "modules/guarding.hpp"
 #include "modules/role_task.hpp"
 
 namespace tortie {
@@ -181,6 +182,7 @@ class Surveyor {
                 read(*open_datastore(task_.connection(), grant(seconds), task_.journal));
               },
           .read_resources = [this, seconds] { return read_resources(seconds); },
+          .open_kubernetes = [this] { return open_kubernetes_beside(task_); },
           .deadline = task_.deadline};
     } catch (const Error& error) {
       unread_ = error.what();

@@ -89,7 +89,7 @@ void run_topology_info(Task& task) {
   if (task.flag("expectation")) {
     task.result.set("expectation", bird::write_roster(bird::roster_of(survey)));
   }
-  guard::Verdict verdict = examine_cluster(task, task.store(), std::move(resources), changes);
+  guard::Verdict verdict = examine_cluster(task, std::move(resources), changes);
   if (!verdict.unchecked.empty()) {
     task.journal.warn(verdict.blind_spots());
   }

@@ -7,17 +7,6 @@
 namespace tortie {
 namespace {
 
-/// Its deadline is short, so that an API server that is down leaves the time to write to etcd.
-std::unique_ptr<Datastore> open_kubernetes_beside(Task& task, const std::string& kubeconfig) {
-  constexpr double patience = 5;
-  std::optional<Connection> connection = task.kubernetes_beside_etcd();
-  if (!connection && !kubeconfig.empty()) {
-    connection = task.resolve({{"datastore_type", name_of(DatastoreType::kubernetes)}, {"kubeconfig", kubeconfig}});
-  }
-  const Deadline deadline = task.deadline.within(std::min(patience, task.deadline.remaining() / 3));
-  return connection ? open_datastore(*connection, deadline, task.journal) : nullptr;
-}
-
 void report_guard(Task& task, const Guarding& guarding, const guard::Verdict& verdict, Rollback rollback) {
   Strings unchecked;
   for (const auto& [subject, cause] : verdict.unchecked) {
@@ -34,6 +23,16 @@ void report_guard(Task& task, const Guarding& guarding, const guard::Verdict& ve
 }
 
 }  // namespace
+
+std::unique_ptr<Datastore> open_kubernetes_beside(Task& task, const std::string& kubeconfig) {
+  constexpr double patience = 5;
+  std::optional<Connection> connection = task.kubernetes_beside_etcd();
+  if (!connection && !kubeconfig.empty()) {
+    connection = task.resolve({{"datastore_type", name_of(DatastoreType::kubernetes)}, {"kubeconfig", kubeconfig}});
+  }
+  const Deadline deadline = task.deadline.within(std::min(patience, task.deadline.remaining() / 3));
+  return connection ? open_datastore(*connection, deadline, task.journal) : nullptr;
+}
 
 Option on_harm_option() {
   return {.name = "on_harm",
@@ -85,15 +84,11 @@ void run_guarded(Task& task, Batch& batch, const Guarding& guarding, const Batch
 
 void report_unguarded(Task& task, const Guarding& guarding) { report_guard(task, guarding, {}, {}); }
 
-guard::Verdict examine_cluster(Task& task, Datastore& store, topology::Resources resources, std::vector<Change> assumed,
-                               const std::string& backend) {
+guard::Verdict examine_cluster(Task& task, topology::Resources resources, std::vector<Change> assumed) {
   const std::string endpoint = task.journal.endpoint();
-  guard::Sight sight(store, [&] { return open_kubernetes_beside(task, ""); });
+  guard::Sight sight(task.store(), [&] { return open_kubernetes_beside(task); });
   sight.know(std::move(resources));
   sight.assume(std::move(assumed));
-  if (!backend.empty()) {
-    sight.expect_backend(backend);
-  }
   guard::Verdict verdict = guard::all_findings(sight);
   task.journal.answered(endpoint);
   return verdict;

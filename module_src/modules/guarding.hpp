@@ -29,9 +29,11 @@ void run_guarded(Task& task, Batch& batch, const Guarding& guarding, const Batch
 /// Sets them for a task that has no batch to run.
 void report_unguarded(Task& task, const Guarding& guarding);
 
-/// Every finding of a cluster whose BGP resources were just read. `assumed` count as made. An empty `backend` is read
-/// from the cluster.
-guard::Verdict examine_cluster(Task& task, Datastore& store, topology::Resources resources,
-                               std::vector<Change> assumed = {}, const std::string& backend = "");
+/// Every finding of a cluster whose BGP resources were just read. `assumed` count as made.
+guard::Verdict examine_cluster(Task& task, topology::Resources resources, std::vector<Change> assumed);
+
+/// For a task on etcd, by its own options or else by `kubeconfig`. Null without either. The deadline is short, so that
+/// an API server that is down leaves the time to write to etcd.
+std::unique_ptr<Datastore> open_kubernetes_beside(Task& task, const std::string& kubeconfig = "");
 
 }  // namespace tortie

@@ -1,12 +1,13 @@
 """Each fault, planted in a healthy cluster, is named before the write and found after it."""
 
+import json
 import re
 from dataclasses import dataclass, field
 
 import pytest
 from guard_cluster import ROUTER, backend, fill, password, right_to_read, secret, told
 
-from lab import ROOT, faults, planted, resource, run_module
+from lab import ROOT, faults, planted, resource, run_module, run_playbook
 
 
 @dataclass
@@ -243,3 +244,36 @@ def test_the_page_lists_every_code_of_the_guard():
     # The findings of live sessions are on the page about BGP.
     pages = "".join((ROOT / "docs" / name).read_text() for name in ("guard.md", "bgp.md"))
     assert [code for code in re.findall(r"^ +(\w+),", codes[1], re.M) if f"| `{code}` |" not in pages] == []
+
+
+@pytest.mark.parametrize("backend_name", ["bird", "vxlan"])
+def test_the_doctor_reports_what_the_table_plants(kube, backend_name):
+    fill(kube)
+    kube.put(felix(ipipEnabled=False))
+    kube.put(felix("defualt"))
+    kube.put(peer("tor", **ROUTER, filters=["gone"], password=password()))
+    variables = {"calico_connection": kube.connection, "calico_network_backend": backend_name}
+
+    run = run_playbook([{"hosts": "all", "gather_facts": False, "vars": variables, "roles": ["calico_doctor"]}]).ok()
+
+    of_bgp = {"missing_filter", "missing_password", "unreadable_password"}
+    assert set(re.findall(r"Topology: (\w+):", run.output)) == {"encapsulation_off", "unused_configuration"} | (
+        of_bgp if backend_name == "bird" else {"unrouted_pool"}
+    )
+
+
+def test_confds_own_cases_have_no_false_finding(etcd, shared_dir):
+    found = {}
+    for path in sorted((shared_dir / "calico/peering").glob("*.json")):
+        etcd.reset()
+        for item in json.loads(path.read_text())["resources"]:
+            etcd.put(item)
+        if errors := {line for line in told(etcd.run("calico_topology_info").ok()) if line.startswith("error")}:
+            found[path.stem.removeprefix("explicit_peering--")] = errors
+    # These four show how a setting is rendered, and their sessions could not carry all routes.
+    assert found == {
+        "local-as": {"error isolated_node", "error as_mismatch"},
+        "local-as-ipv6": {"error isolated_node", "error as_mismatch"},
+        "local-as-global": {"error partitioned", "error as_mismatch"},
+        "selectors": {"error partitioned"},
+    }
