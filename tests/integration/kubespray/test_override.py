@@ -107,6 +107,16 @@ def test_a_mesh_that_is_off_stays_off_when_limit_hides_the_old_group(etcd, clust
     assert etcd.version("BGPConfiguration", "default") == version
 
 
+def test_a_limit_to_one_group_s_reflector_keeps_the_cluster_connected(etcd, cluster, tree):
+    inventory = cluster("c", etcd, mesh=True)
+    for reflector, bridged in (("rr1", True), ("rr2", False)):
+        run_kubespray(tree, CLUSTER, inventory, f"--limit={reflector}").ok(changed=True)
+
+        findings = etcd.run("calico_topology_info").ok()["findings"]
+        assert [finding for finding in findings if finding["severity"] == "error"] == []
+        assert ("tortie-migration" in etcd.names("BGPPeer"), stored_mesh(etcd)) == (bridged, bridged)
+
+
 def test_an_unreadable_mesh_stops_the_run_before_the_stock_role(kube, cluster, tree, tmp_path):
     inventory = cluster("b", kube, mesh=False)
     shutil.copy(kube.kubeconfigs["worker"], tmp_path / "cp1/kubernetes/admin.conf")
