@@ -48,7 +48,7 @@ std::string explain_idle_gate(const Inventory& inventory) {
     return "";
   }
   const Value backend = inventory.value("check_backend", outside ? inventory.first : inventory.current);
-  if (backend.is_set && backend.text() != "bird") {
+  if (backend.is_set && (!outside || backend.text() != "bird")) {
     return "";
   }
   return fmt::format("Live BGP sessions are not checked: {}",

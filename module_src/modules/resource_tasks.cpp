@@ -8,15 +8,6 @@
 namespace tortie {
 namespace {
 
-Json outcome_entry(const Outcome& outcome) {
-  Json entry = Json::object();
-  entry["kind"] = outcome.ref.kind->name;
-  entry["name"] = outcome.ref.name;
-  entry["action"] = name_of(outcome.step.action);
-  entry["attempts"] = outcome.step.action == Action::untried ? 0 : outcome.step.attempts;
-  return entry;
-}
-
 void report_outcomes(Task& task, const std::vector<Outcome>& outcomes, const BatchReturns& returns) {
   Json entries = Json::array();
   for (const Outcome& outcome : outcomes) {
@@ -42,6 +33,15 @@ void report_outcomes(Task& task, const std::vector<Outcome>& outcomes, const Bat
 }
 
 }  // namespace
+
+Json outcome_entry(const Outcome& outcome) {
+  Json entry = Json::object();
+  entry["kind"] = outcome.ref.kind->name;
+  entry["name"] = outcome.ref.name;
+  entry["action"] = name_of(outcome.step.action);
+  entry["attempts"] = outcome.step.action == Action::untried ? 0 : outcome.step.attempts;
+  return entry;
+}
 
 Json diff_of(const Ref& ref, const Step& step) {
   const auto shown = [&](const std::optional<Json>& resource) {

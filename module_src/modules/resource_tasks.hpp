@@ -21,6 +21,9 @@ struct BatchReturns {
 /// it throws.
 void run_batch(Task& task, Batch& batch, const Guarding& guarding, const BatchReturns& returns = {});
 
+/// An item of `outcomes`.
+Json outcome_entry(const Outcome& outcome);
+
 /// A step in the form that Ansible's --diff shows, without the server's metadata.
 Json diff_of(const Ref& ref, const Step& step);
 

@@ -22,6 +22,30 @@ Outcome postpone(Task& task, const Change& change) {
   return outcome;
 }
 
+/// What an earlier task of this check only predicted is not stored, and yet a real run would have it to delete.
+void delete_predicted(RoleTask& role, const std::vector<Change>& tried, std::vector<Outcome>& outcomes) {
+  const std::vector<const Json*> predicted = role.inventory.notes("predicted");
+  Json entries = Json::array();
+  for (size_t index = 0; index < tried.size(); ++index) {
+    Outcome& outcome = outcomes[index];
+    const auto is_it = [&](const Json* definition) {
+      return text_at(*definition, {"kind"}) == outcome.ref.kind->name &&
+             text_at(*definition, {"metadata", "name"}) == outcome.ref.name;
+    };
+    const bool missed = tried[index].state == State::absent && outcome.step.action == Action::unchanged;
+    if (const auto found = missed ? std::ranges::find_if(predicted, is_it) : predicted.end();
+        found != predicted.end()) {
+      outcome.step = {Action::deleted, std::make_optional(**found), std::nullopt};
+      role.task.result.set("changed", true);
+      if (role.task.mode.diff) {
+        role.task.result.append("diff", diff_of(outcome.ref, outcome.step));
+      }
+    }
+    entries.push_back(outcome_entry(outcome));
+  }
+  role.task.result.set("outcomes", std::move(entries));
+}
+
 }  // namespace
 
 void write_for_role(RoleTask& role, std::vector<std::vector<Change>> stages, const Json& postponed,
@@ -50,6 +74,9 @@ void write_for_role(RoleTask& role, std::vector<std::vector<Change>> stages, con
     task.allow(task.deadline.elapsed() + base_seconds + seconds_each * static_cast<double>(count));
     run_batch(task, batch, guarding_for(role, later.empty() ? Passage::none : Passage::nodes_to_come, &known));
     outcomes = batch.outcomes();
+    if (task.mode.check) {
+      delete_predicted(role, tried, outcomes);
+    }
     for (size_t index = 0; index < tried.size(); ++index) {
       if (is_write(outcomes[index].step.action)) {
         note_unwritten(role, tried[index]);

@@ -49,7 +49,7 @@ def test_with_serial_the_groups_stay_connected_and_check_mode_says_so(etcd, tmp_
     parts = [("all", [step("peerings")], 0), ("calico_rr", [REFLECTORS, look], 1), ("all", [step()], 0)]
     plays = [{"hosts": hosts, "gather_facts": False, "tasks": tasks, "serial": n} for hosts, tasks, n in parts]
 
-    for args in ([],):
+    for args in (["--check"], []):
         done = run_playbook(plays, inventory, args=args, extra_vars={"calico_on_harm": "fail"}).ok(changed=True)
         outcomes = [outcome for task in done.tasks for outcome in task.result.get("outcomes", [])]
         assert [o["action"] for o in outcomes if o["name"] == "tortie-migration"] == ["created", "deleted"], args

@@ -32,3 +32,17 @@ def test_the_hosts_routers_are_written_and_the_gate_says_what_it_left_out(kube, 
     assert stored_mesh(kube) is False
     assert "Live BGP sessions are not checked" in " ".join(run.output.split())
     run_playbook([play], inventory, args=["--check"]).ok(changed=False)
+
+
+def test_the_last_reflectors_are_not_removed_from_the_controller_either(etcd, tmp_path):
+    inventory = unreachable_cluster("c", etcd, tmp_path)
+    roles = ["calico_route_reflector", "calico_peering"]
+    play = {"hosts": "localhost", "gather_facts": False, "roles": roles, "vars": {"calico_connection": etcd.connection}}
+    run_playbook([play], inventory).ok(changed=True)
+    assert etcd.get("Node", "rr2")["spec"]["bgp"]["routeReflectorClusterID"] == "1.0.0.2"
+    before = etcd.versions()
+
+    refused = run_playbook([play], inventory, extra_vars={"calico_route_reflector_state": "absent"})
+
+    assert "Without rr1, rr2" in refused.find(status="failed")[0].result["msg"]
+    assert etcd.versions() == before
