@@ -8,6 +8,7 @@
 #include "calico/values/version.hpp"
 #include "inventory/free_settings.hpp"
 #include "inventory/hosts.hpp"
+#include "inventory/pool_advice.hpp"
 #include "inventory/pool_drift.hpp"
 
 namespace tortie {
@@ -99,8 +100,12 @@ void check_pool(const Inventory& inventory, int family, const Json& stored, Brok
   for (const PoolProblem& problem : compare_pool(wanted, stored)) {
     const std::string& variable = values[problem.key].variable;
     const bool can_follow = !problem.stored.empty() && problem.key != "name";
+    const Value backend = inventory.checked("network_backend");
+    const bool comes_to_need_bgp = problem.key == "vxlan_mode" && problem.stored == "Never" && backend.json == "vxlan";
+    const std::string more =
+        comes_to_need_bgp ? fmt::format(" Without VXLAN, also set {} to bird.", backend.variable) : "";
     rules.push_back({family == 6 ? Check::ipv6_pool : Check::ipv4_pool,
-                     can_follow ? fmt::format("{} Set {} to {}.", problem.msg, variable, problem.stored)
+                     can_follow ? fmt::format("{} Set {} to {}.{}", problem.msg, variable, problem.stored, more)
                                 : fmt::format("{} Correct {}.", problem.msg, variable)});
   }
 }
@@ -153,6 +158,7 @@ void check_pools(const Inventory& inventory, const Json& stored, BrokenRules& ru
 
 ClusterFacts read_cluster_facts(const Inventory& inventory, const WithStore& with_store, Journal& journal) {
   const bool needs_mesh = turns_mesh_off(inventory);
+  const bool needs_felix = may_lack_bgp(inventory);
   ClusterFacts cluster;
   try {
     Installation calico;
@@ -161,6 +167,9 @@ ClusterFacts read_cluster_facts(const Inventory& inventory, const WithStore& wit
     cluster.endpoint = journal.endpoint();
     // Even without a version: an install that stopped half-way has pools, but no calico-node has reported yet.
     with_store([&](Datastore& store) { cluster.pools = store.list_all(kinds::ip_pool); });
+    if (needs_felix) {
+      with_store([&](Datastore& store) { cluster.felix = store.list_all(kinds::felix_configuration); });
+    }
     if (calico.is_running() && needs_mesh) {
       with_store([&](Datastore& store) {
         const auto stored = store.get({&kinds::bgp_configuration, "default"});
@@ -207,6 +216,13 @@ std::vector<BrokenRule> broken_rules(const Inventory& inventory, const Located& 
     check_leaving_the_mesh(inventory, *cluster.bgp, rules);
   }
   check_pools(inventory, cluster.failure ? Json() : cluster.pools, rules);
+  const topology::Resources live{
+      .pools = cluster.pools.is_array() ? cluster.pools.get<std::vector<Json>>() : std::vector<Json>(),
+      .felix_configurations = cluster.felix,
+      .version = parse_version(cluster.calico ? cluster.calico->version : inventory.value("calico_version").text())};
+  for (std::string& advice : pool_advice(inventory, live)) {
+    rules.push_back({Check::advice, std::move(advice)});
+  }
   return rules;
 }
 

@@ -26,6 +26,8 @@ struct ClusterFacts {
   Json pools;
   /// The `spec` of BGPConfiguration default, which is empty without one.
   std::optional<Json> bgp;
+  /// The FelixConfigurations, where they decide whether a pool needs BGP.
+  std::optional<std::vector<Json>> felix;
   /// Why the reading stopped.
   std::optional<Error> failure;
 };

@@ -38,10 +38,10 @@ bool is_left_for_later(const Inventory& inventory, Passage passage, const Findin
              (!peering_settings(inventory).mesh || !std::ranges::all_of(inventory.members, [&](const auto& host) {
                return inventory.in_batch(host) || !inventory.in_play(host);
              }));
+    // A new reflector has no session until calico_peering has run.
     default:
       return about_routes && (finding.severity == Severity::warning || passage == Passage::nodes_to_come ||
-                              (passage == Passage::reflector && std::ranges::any_of(writes, promotes) &&
-                               peering_settings(inventory).reflectors));
+                              (std::ranges::any_of(writes, promotes) && peering_settings(inventory).reflectors));
   }
 }
 

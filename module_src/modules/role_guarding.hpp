@@ -8,8 +8,6 @@ namespace tortie {
 /// What a role's write is known to leave for later.
 enum class Passage {
   none,
-  /// A new reflector has no session until calico_peering has run.
-  reflector,
   /// Check mode takes some Nodes for registered, which the datastore doesn't show.
   nodes_to_come,
 };

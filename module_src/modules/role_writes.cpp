@@ -91,7 +91,7 @@ void write_for_role(RoleTask& role, std::vector<std::vector<Change>> stages, con
 }
 
 void write_node_for_role(RoleTask& role, const Change& change, MissingNode missing) {
-  write_node(role.task, change, missing, guarding_for(role, Passage::reflector));
+  write_node(role.task, change, missing, guarding_for(role, Passage::none));
   if (role.task.mode.check) {
     note_unwritten(role, change);
   }

@@ -182,3 +182,28 @@ TEST_CASE_FIXTURE(Preflight, "listed pools are held against the cluster in place
   CHECK(count_holding(problems, {"blockSize is 26 in the cluster", "calico_config_pools"}) == 1);
   CHECK(count_holding(problems, {"IPPool a", "overlaps"}) == 1);
 }
+
+TEST_CASE_FIXTURE(Preflight, "preflight names the backend when a pool needs BGP, unless Felix has its routes") {
+  install();
+  store.put(
+      from_yaml("{kind: IPPool, metadata: {name: default-pool}, spec: {cidr: 10.233.64.0/18, ipipMode: Always}}"));
+  set("{calico_network_backend: vxlan}");
+  run();
+  CHECK(count_holding(problems, {"Set calico_vxlan_mode to Never.", "calico_network_backend to bird"}) == 1);
+  set("{calico_ipip_mode: Always, calico_vxlan_mode: Never}");
+  run();
+  CHECK(problems.empty());
+  CHECK(count_holding(warnings, {"default-pool", "calico_network_backend is vxlan"}) == 1);
+  store.put(from_yaml("{kind: FelixConfiguration, metadata: {name: default}, spec: {programClusterRoutes: Enabled}}"));
+  run();
+  CHECK(warnings.empty());
+}
+
+TEST_CASE_FIXTURE(Preflight, "preflight counts a pool's blocks against the hosts") {
+  set("{kube_pods_subnet: 10.233.64.0/24, calico_pool_blocksize: '24'}");
+  run();
+  CHECK(count_holding(warnings, {"1 block in IPPool default-pool", "2 nodes"}) == 1);
+  set("{calico_pool_blocksize: 25}");
+  run();
+  CHECK(warnings.empty());
+}
