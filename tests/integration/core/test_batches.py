@@ -28,7 +28,8 @@ def test_many_objects_are_read_by_list_and_written_once_each(front):
     def apply(definition, **options):
         front.requests.clear()
         result = run_module("calico_resource", definition=definition, ordered=False, **options, **front.connection)
-        assert sum(request.is_read for request in front.requests) <= 4
+        # The guard adds a list of each kind that sessions and filters depend on, and the release.
+        assert sum(request.is_read for request in front.requests) <= 4 + (7 if result["changed"] else 0)
         return result
 
     batch = [*peers(120, filters=["last"]), resource("BGPFilter", "last")]

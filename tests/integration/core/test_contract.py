@@ -38,7 +38,7 @@ def test_each_operation_works_and_a_second_run_writes_nothing(front, name):
     operation, store = operations.ALL[name], front.store
     first = operation.run(front.connection)
     operation.check(store, first)
-    uses_a_crd = store.type == "kubernetes" and name not in ("get", "node")
+    uses_a_crd = store.type == "kubernetes" and name != "get"
     group = {"api_group": store.api_version} if uses_a_crd else {}
     assert first["connection"] == {"datastore_type": store.type, "endpoint": front.url, "source": "options", **group}
     assert len(front.writes) == (1 if operation.action else 0)
