@@ -17,7 +17,7 @@ def said(run):
 
 
 def test_it_does_nothing_without_the_bird_backend():
-    run = gate(None, "localhost", calico_network_backend="vxlan").ok(changed=False)
+    run = gate(None, "localhost", calico_bgp_check_network_backend="vxlan").ok(changed=False)
     assert {task.status for task in run.tasks if task.action.startswith("calico_")} == {"skipped"}
     assert "not checked: calico_network_backend is not set" in said(gate(None, "localhost").ok(changed=False))
 

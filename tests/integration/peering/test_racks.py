@@ -54,7 +54,11 @@ def test_a_password_in_plain_text_reaches_no_output(etcd, tmp_path):
 
     # run_playbook fails on any output that has a planted secret.
     run = run_playbook(plays, inventory, args=["-vvvv", "--diff"]).ok(changed=True)
-    run_playbook(PEERING, inventory, args=["-vvvv"], env={"ANSIBLE_PIPELINING": "0"}).ok(changed=False)
+    as_parameter = {"role": "calico_peering", "calico_peering_peers": hosts["cp1"]["peers"]}
+    others = [{"hosts": "cp1", "gather_facts": False, "roles": [as_parameter, "calico_preflight", "calico_doctor"]}]
+    inventory["all"]["vars"]["calico_bgp_check_socket_dir"] = str(tmp_path)
+    hosts["w1"]["calico_peering_peers"][0]["spec"] = {"password": {"secretKeyRef": planted()}}
+    run_playbook(others, inventory, args=["-vvvv"], env={"ANSIBLE_PIPELINING": "0"}).ok(changed=False)
     config = {"hosts": "all", "gather_facts": False, "roles": ["calico_config"]}
     mesh = {"calico_config_bgp": {"nodeMeshPassword": planted()}}
     [refusal] = run_playbook([config], inventory, args=["-vvvv"], extra_vars=mesh).find(status="failed")
