@@ -71,16 +71,18 @@ Json with_as_marked(Json definition, const Json& stored) {
 }
 
 /// Drops repeats, and refuses one name for two different peers, of which only the last would survive.
-std::vector<Wanted> distinct_peers(std::vector<Wanted> wanted) {
+std::vector<Wanted> distinct_peers(std::vector<Wanted> wanted, bool lenient, Journal& journal) {
   std::vector<Wanted> distinct;
   std::map<std::string, size_t> places;
   for (Wanted& item : wanted) {
     if (item.is_node() || places.emplace(item.name(), distinct.size()).second) {
       distinct.push_back(std::move(item));
     } else if (distinct[places[item.name()]].definition != item.definition) {
-      throw Error(ErrorKind::invalid_argument,
-                  fmt::format("Two different peerings would both be BGPPeer {}. Give each item of peers its own name.",
-                              quote(item.name())));
+      refuse_or_warn(
+          fmt::format("Two different peerings would both be BGPPeer {}. Give each item of peers its own name.",
+                      quote(item.name())),
+          lenient ? "The last one counts." : "", journal);
+      distinct[places[item.name()]] = std::move(item);
     }
   }
   return distinct;
@@ -123,14 +125,14 @@ PeeringGoal::PeeringGoal(std::vector<InventoryHost> hosts, const PeeringSettings
     reflectors_ = reflector_nodes(hosts_);
   }
   if (settings.write_routers) {
-    std::ranges::move(router_peerings(hosts_, journal), std::back_inserter(written_));
+    std::ranges::move(router_peerings(hosts_, settings.lenient, journal), std::back_inserter(written_));
   } else if (settings.prune) {
-    kept_ = router_peerings(hosts_, journal);
+    kept_ = router_peerings(hosts_, settings.lenient, journal);
     std::erase_if(kept_, [](const Wanted& item) { return item.is_node(); });
   }
   // Nodes first: a peering should find the label and the AS number that it relies on.
   std::ranges::stable_partition(written_, &Wanted::is_node);
-  written_ = distinct_peers(std::move(written_));
+  written_ = distinct_peers(std::move(written_), settings.lenient, journal);
 }
 
 void PeeringGoal::require_valid(const PeeringState& state) const {
@@ -151,7 +153,8 @@ std::vector<const InventoryHost*> PeeringGoal::unregistered(const PeeringState& 
   std::set<const InventoryHost*> hosts;
   for (const auto* wanted : {&written_, &reflectors_}) {
     for (const Wanted& item : *wanted) {
-      if (item.host != nullptr && item.host->selected && !state.nodes.contains(item.host->node)) {
+      if (item.host != nullptr && item.host->selected && !state.nodes.contains(item.host->node) &&
+          (item.is_node() || !settings_.lenient)) {
         hosts.insert(item.host);
       }
     }

@@ -27,6 +27,8 @@ struct PeeringSettings {
   bool prune = false;
   /// Whether pruning spares what nodes need for their routes.
   bool hold_back = false;
+  /// What Kubespray's own tasks pass over only warns.
+  bool lenient = false;
 };
 
 struct PeeringSteps {

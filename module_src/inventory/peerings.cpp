@@ -48,10 +48,6 @@ class RouterEntry {
     if (text("router_id").empty() || text("as").empty()) {
       throw Error(ErrorKind::invalid_argument, where_ + " must be a dict with both router_id and as.");
     }
-    if (const std::string scope = text("scope"); !scope.empty() && scope != "node" && scope != "global") {
-      throw Error(ErrorKind::invalid_argument,
-                  fmt::format("{}.scope is {}, and must be node or global.", where_, quote(scope)));
-    }
     if (!fields().is_null() && !fields().is_object()) {
       throw Error(ErrorKind::invalid_argument,
                   fmt::format("{}.spec is {}, and must be a dict.", where_, type_word(fields())));
@@ -137,20 +133,40 @@ class RouterEntry {
   std::string where_;
 };
 
-std::vector<RouterEntry> router_entries(const InventoryHost& host) {
-  if (!host.peers.is_null() && !host.peers.is_array()) {
+std::vector<RouterEntry> router_entries(const InventoryHost& host, bool lenient, Journal& journal) {
+  // Kubespray takes an empty text or dict for no peers.
+  if (host.peers.is_null() || (lenient && (host.peers == "" || host.peers == Json::object()))) {
+    return {};
+  }
+  if (!host.peers.is_array()) {
     throw Error(ErrorKind::invalid_argument,
                 fmt::format("Host {}: peers is {}, and must be a list.", quote(host.name), type_word(host.peers)));
   }
   std::vector<RouterEntry> entries;
   entries.reserve(host.peers.size());
   for (size_t index = 0; index < host.peers.size(); ++index) {
-    entries.emplace_back(host, index);
+    const Json& scope = dig(host.peers[index], {"scope"});
+    // To Kubespray, a scope that is there but empty is an unknown one.
+    const bool has_scope = lenient ? host.peers[index].contains("scope") : !scope.is_null() && scope != "";
+    if (has_scope && scope != "node" && scope != "global") {
+      refuse_or_warn(fmt::format("Host {}: peers[{}].scope is {}, and must be node or global.", quote(host.name), index,
+                                 quote(scope.is_string() ? scope.get<std::string>() : to_text(scope))),
+                     lenient ? "That item is left out." : "", journal);
+    } else if (!lenient || scope != "global" || host.first_control_plane || host.peers[index].contains("as")) {
+      entries.emplace_back(host, index);
+    }
   }
   return entries;
 }
 
 }  // namespace
+
+void refuse_or_warn(const std::string& problem, std::string_view instead, Journal& journal) {
+  if (instead.empty()) {
+    throw Error(ErrorKind::invalid_argument, problem);
+  }
+  journal.warn(fmt::format("{} {}", problem, instead));
+}
 
 std::vector<Wanted> reflector_peerings(const std::vector<InventoryHost>& hosts, std::optional<bool> catch_all) {
   std::vector<Wanted> wanted;
@@ -183,7 +199,7 @@ std::vector<Wanted> reflector_peerings(const std::vector<InventoryHost>& hosts, 
   return wanted;
 }
 
-std::vector<Wanted> router_peerings(const std::vector<InventoryHost>& hosts, Journal& journal) {
+std::vector<Wanted> router_peerings(const std::vector<InventoryHost>& hosts, bool lenient, Journal& journal) {
   const bool reflectors = std::ranges::any_of(hosts, &InventoryHost::reflector);
   std::vector<Wanted> wanted;
   std::set<std::string> global_names;
@@ -200,7 +216,7 @@ std::vector<Wanted> router_peerings(const std::vector<InventoryHost>& hosts, Jou
       wanted.push_back(
           {definition_of(kinds::node, host.node, {{"bgp", {{"asNumber", host.local_as}}}}), &host, &kinds::node});
     }
-    for (const RouterEntry& entry : router_entries(host)) {
+    for (const RouterEntry& entry : router_entries(host, lenient, journal)) {
       entry.warn_of_unknown_keys(journal);
       Wanted peering = entry.peering(journal);
       const bool first_decides = entry.global() && !entry.selects_nodes();

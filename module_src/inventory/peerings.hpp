@@ -22,11 +22,15 @@ struct Wanted {
   [[nodiscard]] bool selected() const { return host == nullptr || host->selected; }
 };
 
+/// Throws `invalid_argument`, or with `instead` warns and adds that.
+void refuse_or_warn(const std::string& problem, std::string_view instead, Journal& journal);
+
 /// Group labels, and the BGPPeers of the reflectors. `catch_all` decides on peer-to-rrs; unset, the hosts do.
 std::vector<Wanted> reflector_peerings(const std::vector<InventoryHost>& hosts, std::optional<bool> catch_all);
 
-/// The Nodes' AS numbers, and the BGPPeers of outside routers.
-std::vector<Wanted> router_peerings(const std::vector<InventoryHost>& hosts, Journal& journal);
+/// The Nodes' AS numbers, and the BGPPeers of outside routers. With `lenient`, an item that Kubespray passes over is
+/// left out.
+std::vector<Wanted> router_peerings(const std::vector<InventoryHost>& hosts, bool lenient, Journal& journal);
 
 /// What makes each reflector one: its cluster ID and labels.
 std::vector<Wanted> reflector_nodes(const std::vector<InventoryHost>& hosts);

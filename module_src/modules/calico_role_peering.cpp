@@ -9,6 +9,7 @@ void run_role_peering(Task& task) {
   role.warn_of_mistakes();
   PeeringSettings settings = peering_settings(role.inventory);
   settings.write_routers = task.flag("write_routers");
+  settings.lenient = task.flag("lenient");
   const PeeringGoal goal(cluster_hosts(role.inventory), settings, task.journal);
   if (!role.use_cluster_credentials()) {
     return;
@@ -32,7 +33,14 @@ void run_role_peering(Task& task) {
     task.result.set("plan", published_plan(goal, planned));
     return;
   }
-  write_for_role(role, peering_stages(planned), planned.postponed, std::move(known));
+  std::vector<std::vector<Change>> stages = peering_stages(planned);
+  // Kubespray drops a global peer's filters, so there they need not exist.
+  for (std::vector<Change>& stage : stages) {
+    for (Change& change : stage) {
+      change.missing_filters = settings.lenient ? MissingFilters::warn : MissingFilters::refuse;
+    }
+  }
+  write_for_role(role, std::move(stages), planned.postponed, std::move(known));
   for (const Json* definitions : {&planned.postponed, &planned.definitions}) {
     for (const Json& definition : task.mode.check ? *definitions : Json::array()) {
       role.note("predicted", definition);
@@ -59,6 +67,10 @@ Module calico_role_peering_module() {
                    .type = Type::boolean,
                    .description = "False when something else writes router peerings and AS numbers.",
                    .fallback = "true"},
+                  {.name = "lenient",
+                   .type = Type::boolean,
+                   .description = "Only warn of what Kubespray's own tasks pass over, such as an unknown scope.",
+                   .fallback = "false"},
                   {.name = "plan_only",
                    .type = Type::boolean,
                    .description = "Return the plan, and write nothing.",

@@ -20,6 +20,10 @@ attributes:
     description: Shows each object before and after its change.
     support: full
 options:
+  crds_are_new:
+    default: false
+    description: Wait for Calico's CRDs, for up to half the timeout.
+    type: bool
   inventory:
     description: The groups and the hosts' variables. The action plugin gathers it.
     required: true

@@ -35,6 +35,10 @@ options:
     default: true
     description: False when something else writes router peerings and AS numbers.
     type: bool
+  lenient:
+    default: false
+    description: Only warn of what Kubespray's own tasks pass over, such as an unknown scope.
+    type: bool
   plan_only:
     default: false
     description: Return the plan, and write nothing.

@@ -1,7 +1,8 @@
 """Measure Tortie beside its peers, interleaved, and print the table of docs/performance.md.
 
 The peer is calicoctl when CALICOCTL names one, and otherwise kubectl. The reflector role's peer is Kubespray's own
-when KUBESPRAY_DIR names a checkout, and otherwise a stand-in with the same steps.
+when KUBESPRAY_DIR names a checkout, and otherwise a stand-in with the same steps. The row
+`kubespray` needs both variables.
 """
 
 import argparse
@@ -16,13 +17,14 @@ from pathlib import Path
 
 from lab import ROOT, Lab, UnavailableError
 
-from . import batches, bgp, processes, roles, tasks
+from . import batches, bgp, kubespray, processes, roles, tasks
 from .setting import EXECUTABLE, Setting
 from .table import Row, line, markdown
 
 MEASUREMENTS: dict[str, Callable[[Setting], Iterable[Row]]] = {
     "task": tasks.one_task,
     "role": tasks.reflector_role,
+    "kubespray": kubespray.whole_configuration,
     "process": processes.one_process,
     "label": tasks.labelling,
     "list": processes.listing,

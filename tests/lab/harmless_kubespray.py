@@ -67,6 +67,23 @@ def harmless_copy(source: Path, folder: Path) -> Path:
     return tree
 
 
+def calico_alone(source: Path, folder: Path) -> Path:
+    """A harmless copy without its markers, whose calico.yml has only the two plays that configure Calico."""
+    tree = harmless_copy(source, folder)
+    for path in _task_files(tree):
+        _write(path, _without_markers(_read(path)))
+    defaults = next(tree.glob("roles/kubespray?defaults")).name
+    roles = {"k8s_cluster": "network_plugin", "calico_rr": "network_plugin/calico/rr"}
+    plays = [{"name": role, "hosts": hosts, "roles": [defaults, role]} for hosts, role in roles.items()]
+    _write(tree / "playbooks/calico.yml", [play | {"gather_facts": False, "any_errors_fatal": True} for play in plays])
+    return tree
+
+
+def _without_markers(tasks: list[Json]) -> list[Json]:
+    kept = [task | {part: _without_markers(task[part]) for part in SECTIONS if part in task} for task in tasks]
+    return [task for task in kept if task.get("debug") != {"msg": "marker"}]
+
+
 def _read(path: Path) -> list[Json]:
     # No facts are gathered, and an inventory can stand in only for their older names.
     text = re.sub(r"ansible_facts\['(\w+)'\]", r"ansible_\1", path.read_text())

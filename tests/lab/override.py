@@ -13,6 +13,16 @@ STANDIN = ROOT / "tests/standin_kubespray"
 ANNOUNCEMENT = "Tortie's override is active"
 
 
+def kubespray_env(tree: Path, first_on_path: Sequence[Path]) -> dict[str, str]:
+    """What Kubespray's ansible.cfg gives, in place of the lab's own paths, so that those can't help."""
+    return {
+        "ANSIBLE_ROLES_PATH": ":".join(map(str, [*first_on_path, tree / "roles"])),
+        "ANSIBLE_LIBRARY": str(tree / "library"),
+        "ANSIBLE_ACTION_PLUGINS": "/nonexistent",
+        "ANSIBLE_COLLECTIONS_PATH": str(tree.parent / "collections"),
+    }
+
+
 def run_kubespray(
     tree: Path,
     playbook: str,
@@ -22,13 +32,7 @@ def run_kubespray(
     extra_vars: Mapping[str, Any] | None = None,
     program: str | None = None,
 ) -> PlayResult:
-    # The lab's own paths are replaced by what Kubespray's ansible.cfg gives, so that they can't help.
-    env = {
-        "ANSIBLE_ROLES_PATH": ":".join(map(str, [*first_on_path, tree / "roles"])),
-        "ANSIBLE_LIBRARY": str(tree / "library"),
-        "ANSIBLE_ACTION_PLUGINS": "/nonexistent",
-        "ANSIBLE_COLLECTIONS_PATH": str(tree.parent / "collections"),
-    }
+    env = kubespray_env(tree, first_on_path)
     return run_playbook(tree / playbook, inventory, args=args, env=env, extra_vars=extra_vars, program=program)
 
 

@@ -4,6 +4,7 @@
     whole_inventory: true
     steps: "{{ _calico_peering_steps }}"
     write_routers: "{{ _calico_peering_write_routers | default(true) }}"
+    lenient: "{{ _calico_peering_lenient | default(false) }}"
     plan_only: "{{ _calico_peering_plan_only | default(false) }}"
     asked: "{{ _calico_asked | default(false) }}"
   run_once: true

@@ -1,110 +1,133 @@
-"""The override on the stand-in for Kubespray."""
+"""The override on the stand-in for Kubespray, whose calicoctl.sh only fails."""
 
+import re
 import shutil
 
 import pytest
+import yaml
 
-from lab import closed_url, resource
-from lab.inventories import cluster_of, read_inventory, stored_mesh
-from lab.override import ANNOUNCEMENT, OVERRIDE, STANDIN, assert_ran_in_order, reached, run_kubespray
-from lab.releases import NEWEST, OLDEST, ansible_program
+from lab import ROOT, closed_url, faults, resource
+from lab.inventories import read_inventory, stored_mesh
+from lab.override import ANNOUNCEMENT, OVERRIDE, assert_ran_in_order, reached, run_kubespray
+from lab.releases import NEWEST, OLDEST, Collection, ansible_program
 
 CLUSTER = "playbooks/cluster.yml"
-DEPENDENCIES = """
-dependencies:
-  - {role: network_plugin/calico, when: "kube_network_plugin == 'calico'", tags: calico}
-  - {role: network_plugin/flannel, when: "kube_network_plugin == 'flannel'", tags: flannel}
-"""
+ROUTERS = {"peer_with_router": True, "peers": [{"router_id": "192.0.2.1", "as": 65001}]}
 
 
-@pytest.fixture
-def tree(tmp_path):
-    """A copy, which includes the plugin's role as Kubespray does from v2.31."""
-    return shutil.copytree(STANDIN, tmp_path / "kubespray")
+def outcomes(run):
+    changes = [task.result["outcomes"] for task in run.find(status="changed") if "outcomes" in task.result]
+    return [
+        (one["action"], one["kind"], one["name"]) for each in changes for one in each if one["action"] != "unchanged"
+    ]
 
 
-@pytest.fixture
-def older_tree(tree):
-    """Up to v2.30, the plugins' roles are dependencies."""
-    plugin = tree / "roles/network_plugin"
-    shutil.rmtree(plugin / "tasks")
-    (plugin / "meta").mkdir()
-    (plugin / "meta/main.yml").write_text(DEPENDENCIES)
-    return tree
+def diffs(run):
+    return [task.result["diff"] for task in run.find(status="changed")]
 
 
-@pytest.fixture(params=["tree", "older_tree"])
-def either_tree(request):
-    return request.getfixturevalue(request.param)
+def test_a_first_install_goes_in_stock_s_order_and_a_second_changes_nothing(store, cluster, tree):
+    inventory = cluster("c", store, calico_installed=False)
+    (tree / "roles/network_plugin/calico_defaults/defaults/main.yml").write_text("calico_pool_name: theirs")
+    files = {path: path.read_bytes() for path in tree.rglob("*") if path.is_file()}
 
-
-@pytest.fixture
-def cluster(tmp_path):
-    def make(letter, store, mesh=None, calico_installed=True, **variables):
-        inventory = cluster_of(letter, store, tmp_path, calico_installed=calico_installed)
-        inventory["all"]["vars"] |= {"standin_connection": store.connection, **variables}
-        if mesh is not None:
-            store.put(resource("BGPConfiguration", "default", {"nodeToNodeMeshEnabled": mesh}))
-        return inventory
-
-    return make
-
-
-def stock_mesh(run):
-    return run.find("Stock BGP settings", host="cp1")[0].result["resources"][0]["spec"]["nodeToNodeMeshEnabled"]
-
-
-def test_a_first_install_turns_the_mesh_off_last(store, cluster, tree):
-    run = run_kubespray(tree, CLUSTER, cluster("c", store, calico_installed=False, standin_notify=True)).ok()
+    run = run_kubespray(tree, CLUSTER, inventory, extra_vars={"standin_notify": True}).ok()
 
     assert run.output.count(ANNOUNCEMENT) == 1
     assert_ran_in_order(
         run,
-        "calico_preflight : Check the inventory",
-        *(["Wait for Calico's datastore", "Stock wait for etcd"] if store.type == "etcdv3" else []),
+        "Check the inventory and the cluster",
+        "Stock certificates",
+        *(["Wait for Calico's datastore"] if store.type == "etcdv3" else []),
+        "Stock CRDs",
+        "calico_config : Write the Felix settings",
         "Stock CNI install",
         "calico_peering : Bring the BGP peerings",
         "Stock handler",
         "calico_route_reflector : Configure the Node",
     )
-    assert bool(reached(run, "Wait for Calico's datastore")) == (store.type == "etcdv3")
-    assert run.find("Stock manifest")[0].result["msg"] == "pool default-pool"
-    assert reached(run, "Stock check") == reached(run, "Stock reflector") == []
-    assert stock_mesh(run) is True
-    last_write = run.find(status="changed")[-1].result["outcomes"]
-    assert [(outcome["kind"], outcome["action"]) for outcome in last_write] == [("BGPConfiguration", "updated")]
+    assert run.find("Stock manifest")[0].result["msg"] == "pool theirs, port 179"
+    assert outcomes(run)[-1] == ("updated", "BGPConfiguration", "default")
     assert stored_mesh(store) is False
+    assert store.names("IPPool") == ["theirs"]
     assert sorted(store.names("BGPPeer")) == ["rr-a-to-node", "rr-b-to-node", "rr-mesh"]
     assert store.get("Node", "w1")["metadata"]["labels"]["calico-group-id"] == "b"
+    assert {path: path.read_bytes() for path in tree.rglob("*") if path.is_file()} == files
+
+    versions = store.versions()
+    run_kubespray(tree, CLUSTER, inventory).ok(changed=False)
+    assert store.versions() == versions
+
+
+def test_check_mode_shows_what_the_run_then_does(etcd, cluster, tree):
+    inventory = cluster("e", etcd, mesh=True)
+    versions = etcd.versions()
+
+    checked = run_kubespray(tree, CLUSTER, inventory, "--check", "--diff").ok(changed=True)
+    assert etcd.versions() == versions
+    run = run_kubespray(tree, CLUSTER, inventory, "--diff").ok()
+
+    assert outcomes(checked) == outcomes(run)
+    assert {kind for _, kind, _ in outcomes(run)} >= {"FelixConfiguration", "IPPool", "Node", "BGPPeer"}
+    assert diffs(checked)[0] == diffs(run)[0]
+    assert stored_mesh(etcd) is False
 
 
 @pytest.mark.parametrize("release", [OLDEST, NEWEST])
-def test_an_upgrade_in_batches_keeps_the_mesh_and_leaks_no_variable(etcd, cluster, older_tree, release):
-    program = ansible_program(release)
-    # With routers, stock sets a fact that turns the mesh off.
-    inventory = cluster("b", etcd, mesh=True, peer_with_router=True, peers=[{"router_id": "192.0.2.1", "as": 65001}])
+def test_an_upgrade_in_batches_writes_every_router_before_the_mesh_goes(etcd, cluster, older_tree, release):
+    inventory = cluster("b", etcd, mesh=True, **ROUTERS)
 
-    run = run_kubespray(older_tree, "playbooks/upgrade_cluster.yml", inventory, program=program).ok()
+    run = run_kubespray(older_tree, "playbooks/upgrade_cluster.yml", inventory, program=ansible_program(release)).ok()
 
     assert run.output.count(ANNOUNCEMENT) == 1
-    assert stock_mesh(run) is True
+    assert len(reached(run, "Write the Felix settings")) == 1
+    assert outcomes(run)[-1] == ("updated", "BGPConfiguration", "default")
     assert stored_mesh(etcd) is False
-    assert reached(run, "Stock router peerings") == ["cp1", "rr1", "w1"]
-    assert sorted(etcd.names("BGPPeer")) == ["peer-to-rrs", "rr-mesh"], "the routers' are left to stock"
+    routers = [f"{host}-192.0.2.1" for host in ("cp1", "rr1", "w1")]
+    assert set(etcd.names("BGPPeer")) == {"peer-to-rrs", "rr-mesh", *routers}
     seen = [task.result["msg"] for task in run.find("Stock role after the plugin")]
     assert seen == [{"peer_with_calico_rr": True, "pool": "default-pool"}] * 3
 
 
-def test_a_mesh_that_is_off_stays_off_when_limit_hides_the_old_group(etcd, cluster, tree):
-    inventory = cluster("b", etcd, mesh=False)
-    groups = inventory["all"]["children"]
-    groups["calico-rr"] = groups.pop("calico_rr")
-    version = etcd.version("BGPConfiguration", "default")
+def test_what_stock_leaves_or_passes_over_stays(etcd, cluster, tree):
+    by_hand = {"asNumber": 64999, "serviceLoadBalancerIPs": [{"cidr": "198.51.100.0/24"}]}
+    etcd.put(resource("BGPConfiguration", "default", by_hand))
+    peers = [
+        {"router_id": "192.0.2.9", "scope": "rack"},
+        {"name": "all", "router_id": "192.0.2.3", "as": 65001, "scope": "global", "filters": ["missing"]},
+        {"name": "tor", "router_id": "192.0.2.1", "as": 65001},
+        {"name": "tor", "router_id": "192.0.2.2", "as": 65001},
+    ]
+    inventory = cluster("a", etcd, calico_no_global_as_num=True, peer_with_router=True, peers=peers)
+    etcd.delete("Node", "w1")
 
-    run = run_kubespray(tree, CLUSTER, inventory, "--limit=cp1").ok()
+    run = run_kubespray(tree, CLUSTER, inventory, "--tags=network").ok()
 
-    assert stock_mesh(run) is False
-    assert etcd.version("BGPConfiguration", "default") == version
+    assert etcd.get("BGPConfiguration", "default")["spec"].items() >= by_hand.items()
+    assert {name: etcd.get("BGPPeer", name)["spec"]["peerIP"] for name in etcd.names("BGPPeer")} == {
+        "cp1-tor": "192.0.2.2",
+        "w1-tor": "192.0.2.2",
+        "global-all": "192.0.2.3",
+    }
+    warnings = " ".join(run.find("Bring the BGP peerings")[0].result["warnings"])
+    assert all(words in warnings for words in ("scope is 'rack'", "BGPPeer 'cp1-tor'", "missing"))
+
+
+@pytest.mark.parametrize(
+    ("letter", "variables", "extra", "mesh"),
+    [
+        ("a", {}, {}, True),
+        ("a", {"nodeToNodeMeshEnabled": False}, {}, False),
+        ("a", ROUTERS | {"nodeToNodeMeshEnabled": True}, {}, False),
+        ("a", ROUTERS, {"nodeToNodeMeshEnabled": True}, True),
+    ],
+)
+def test_without_reflectors_the_mesh_ends_as_in_stock(etcd, cluster, tree, letter, variables, extra, mesh):
+    inventory = cluster(letter, etcd, mesh=not mesh, **variables)
+
+    run_kubespray(tree, CLUSTER, inventory, "--tags=network", extra_vars=extra).ok()
+
+    assert stored_mesh(etcd) is mesh
 
 
 def test_a_limit_to_one_group_s_reflector_keeps_the_cluster_connected(etcd, cluster, tree):
@@ -117,49 +140,47 @@ def test_a_limit_to_one_group_s_reflector_keeps_the_cluster_connected(etcd, clus
         assert ("tortie-migration" in etcd.names("BGPPeer"), stored_mesh(etcd)) == (bridged, bridged)
 
 
-def test_an_unreadable_mesh_stops_the_run_before_the_stock_role(kube, cluster, tree, tmp_path):
-    inventory = cluster("b", kube, mesh=False)
-    shutil.copy(kube.kubeconfigs["worker"], tmp_path / "cp1/kubernetes/admin.conf")
-
-    run = run_kubespray(tree, CLUSTER, inventory, "--tags=network")
-
-    assert [task.result["error_kind"] for task in run.find(status="failed")] == ["forbidden"]
-    assert reached(run, "Stock") == []
-
-
-def test_a_dead_etcd_is_explained_before_the_stock_wait(etcd, cluster, tree):
+def test_a_dead_etcd_is_explained_where_stock_waits(etcd, cluster, tree):
     dead = {"etcd_access_addresses": closed_url(), "calico_datastore_wait_timeout": 1}
 
     run = run_kubespray(tree, CLUSTER, cluster("a", etcd), "--tags=network", extra_vars=dead)
 
-    assert run.returncode != 0
     assert dead["etcd_access_addresses"] in run.find(status="failed")[0].result["msg"]
-    assert reached(run, "Stock") == []
+    assert {task.name.split(" : ")[-1] for task in run.find("Stock")} == {"Stock certificates"}
 
 
-@pytest.mark.parametrize(
-    ("letter", "variables", "mesh"), [("a", {}, True), ("a", {"nodeToNodeMeshEnabled": False}, False), ("d", {}, False)]
-)
-def test_without_reflectors_the_mesh_is_stock_s_choice(etcd, cluster, tree, letter, variables, mesh):
-    inventory = cluster(letter, etcd, mesh=not mesh, **variables)
+def test_the_settings_wait_for_crds_that_are_not_served_yet(kube, front_for, cluster, tree):
+    front = front_for(kube)
+    unserved = faults.reply(404, b"404 page not found\n", "text/plain")
+    front.inject(unserved, lambda request: "/ippools" in request.path and request.method == "POST", times=3)
 
-    run = run_kubespray(tree, CLUSTER, inventory, "--tags=network").ok()
+    run_kubespray(tree, CLUSTER, cluster("a", kube, calico_connection=front.connection), "--tags=network").ok()
 
-    assert stored_mesh(etcd) is mesh
-    assert [task.name.split(" : ")[-1] for task in run.find(status="changed")] == ["Stock BGP settings"]
+    assert kube.names("IPPool") == ["default-pool"]
 
 
-@pytest.mark.parametrize(("mesh", "wanted"), [(True, True), (False, True), (True, "false")])
-def test_an_empty_reflector_group_keeps_the_stored_mesh(etcd, cluster, tree, mesh, wanted):
-    """Kubespray takes any text for true."""
-    inventory = cluster("a", etcd, mesh=mesh, peer_with_calico_rr=wanted)
-    versions = etcd.versions()
+def test_an_extra_variable_brings_back_the_stock_install(kube, cluster, tree):
+    run = run_kubespray(tree, CLUSTER, cluster("a", kube), "--tags=network", extra_vars={"tortie_stock_install": True})
 
-    run = run_kubespray(tree, CLUSTER, inventory, "--tags=network").ok()
+    assert run.find(status="failed")[0].result["stderr"] == "calicoctl was called"
 
-    assert etcd.versions() == versions
-    (warning,) = run.find("Warn that no reflector")[0].result["warnings"]
-    assert f"mesh stays {'on' if mesh else 'off'}" in warning
+
+@pytest.mark.parametrize("release", [OLDEST, NEWEST])
+def test_kubespray_as_a_collection_takes_one_changed_line(etcd, cluster, tree, tmp_path, release):
+    collection = Collection.lay_out(tmp_path)
+    installed = collection.collections_path / "ansible_collections/kubernetes_sigs/kubespray"
+    plays = yaml.safe_load(re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/kubespray.md").read_text(), re.DOTALL)[0])
+    inventory = cluster("b", etcd)
+    if release == NEWEST:
+        assert "kubernetes_sigs.kubespray is not installed" in collection.play(plays, inventory, release=release).output
+    shutil.copytree(tree, installed)
+    shutil.copytree(tree / "library", installed / "plugins/modules")
+
+    run = collection.play(plays, inventory, release=release).ok()
+
+    assert f"{ANNOUNCEMENT} for the Kubespray in {installed}/roles" in run.output
+    assert_ran_in_order(run, "Check the inventory", "Write the Felix", "Stock CNI install", "Configure the Node")
+    assert stored_mesh(etcd) is False
 
 
 def test_the_reflector_play_alone_labels_every_group(etcd, cluster, tree):
@@ -174,13 +195,14 @@ def test_scale_labels_a_new_worker_without_a_reflector_play(etcd, cluster, tree)
 
     assert etcd.get("Node", "w1")["metadata"]["labels"]["calico-group-id"] == "b"
     assert "calico-group-id" not in etcd.get("Node", "cp1")["metadata"]["labels"]
+    assert etcd.names("IPPool") == [], "the settings are the first control plane host's"
     assert stored_mesh(etcd) is False
 
 
 def test_reset_reaches_our_checks_and_the_stock_reset(etcd, cluster, tree):
     run = run_kubespray(tree, "playbooks/reset.yml", cluster("b", etcd)).ok(changed=False)
 
-    assert_ran_in_order(run, "calico_preflight : Check the inventory", "Stock reset")
+    assert_ran_in_order(run, "Check the inventory and the cluster", "Stock reset")
     assert reached(run, "Stock reset") == ["cp1", "rr1", "w1"]
     assert run.output.count(ANNOUNCEMENT) == 1
 
@@ -205,6 +227,13 @@ def test_tags_select_what_they_do_in_stock(etcd, cluster, either_tree):
     assert stored_mesh(etcd) is False
 
 
+def test_a_run_can_start_at_the_install(etcd, cluster, older_tree):
+    run = run_kubespray(older_tree, CLUSTER, cluster("b", etcd), "--start-at-task=Reach the stock install").ok()
+
+    assert reached(run, "Check the inventory") == []
+    assert (etcd.names("IPPool"), stored_mesh(etcd)) == (["default-pool"], False)
+
+
 def test_another_plugin_is_left_alone(either_tree):
     inventory = read_inventory("a")
     inventory["all"]["vars"]["kube_network_plugin"] = "flannel"
@@ -213,36 +242,6 @@ def test_another_plugin_is_left_alone(either_tree):
 
     assert reached(run, "Stock") == reached(run, "Stock flannel") == ["cp1", "w1"]
     assert [task.name for task in run.tasks if task.action.startswith("calico_") and task.status != "skipped"] == []
-
-
-def test_extra_variables_cannot_turn_the_mesh_off_early(etcd, cluster, tree):
-    inventory = cluster("b", etcd, mesh=True)
-
-    def run_with(**extra_vars):
-        return run_kubespray(tree, CLUSTER, inventory, "--tags=network", extra_vars=extra_vars)
-
-    refused = run_with(nodeToNodeMeshEnabled=False)
-    assert "The extra variable nodeToNodeMeshEnabled" in refused.find(status="failed")[0].result["msg"]
-    assert reached(refused, "Stock") == []
-
-    run_with(nodeToNodeMeshEnabled=True).ok()
-    assert stored_mesh(etcd) is True
-
-    warned = run_with(peer_with_calico_rr=True).ok()
-    assert "The extra variable peer_with_calico_rr" in warned.output
-    assert (stock_mesh(warned), stored_mesh(etcd)) == (True, False)
-
-
-def test_pruning_adopts_stock_s_router_peers_and_removes_dropped_ones(etcd, cluster, tree):
-    ours = {"tortie.calico/managed-by": "calico_peering"}
-    router = {"peerIP": "192.0.2.2", "asNumber": 65002}
-    etcd.put(resource("BGPPeer", "global-tor", router))
-    etcd.put(resource("BGPPeer", "global-old", router, annotations=ours))
-
-    run_kubespray(tree, CLUSTER, cluster("d", etcd, calico_peering_prune=True), "--tags=network").ok()
-
-    assert etcd.names("BGPPeer") == ["global-tor"]
-    assert etcd.get("BGPPeer", "global-tor")["metadata"]["annotations"] == ours
 
 
 def test_overriding_the_reflector_role_alone_would_hide_the_cni(either_tree, tmp_path):

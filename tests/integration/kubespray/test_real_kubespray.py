@@ -1,62 +1,21 @@
 """The override on each real tree in KUBESPRAY_DIR."""
 
 import re
-import shlex
+import shutil
 
 import pytest
 
+from lab import run_playbook
 from lab.harmless_kubespray import harmless_copy, listable_copy
-from lab.inventories import cluster_of, read_inventory, stored_mesh
+from lab.inventories import read_inventory, stored_mesh
 from lab.override import ANNOUNCEMENT, assert_ran_in_order, reached, run_kubespray
-from lab.tools import TOOLS, find_tool, paths_from
-
-FACTS = {
-    "ansible_architecture": "x86_64",
-    "ansible_distribution": "Debian",
-    "ansible_distribution_major_version": "12",
-    "ansible_distribution_release": "bookworm",
-    "ansible_distribution_version": "12",
-    "ansible_os_family": "Debian",
-    "ansible_system": "Linux",
-}
-
-
-@pytest.fixture(scope="module")
-def program(kubespray_dir):
-    """The Ansible nearest to the one that this release asks for."""
-    old = "minimal_ansible_version: 2.18" not in (kubespray_dir / "playbooks/ansible_version.yml").read_text()
-    older = TOOLS / "ansible-2.16/bin/ansible-playbook"
-    return str(older) if old and older.exists() else find_tool("ansible-playbook")
+from lab.real_kubespray import real_calicoctl, real_cluster, with_workers
+from lab.releases import Collection
 
 
 @pytest.fixture(scope="module")
 def harmless(kubespray_dir, tmp_path_factory):
-    if not paths_from("CALICOCTL"):
-        pytest.skip("CALICOCTL is not set")
     return harmless_copy(kubespray_dir, tmp_path_factory.mktemp("harmless"))
-
-
-def with_workers(inventory):
-    groups = inventory["all"]["children"]
-    groups["kube_node"] = {"hosts": {host: None for host in inventory["all"]["hosts"] if host.startswith("w")}}
-    groups["etcd"] = {"hosts": {"cp1": None}}
-    return inventory
-
-
-def real_cluster(letter, store, root):
-    """Kubespray's calicoctl.sh is the real calicoctl, and can reach only the lab."""
-    inventory = with_workers(cluster_of(letter, store, root))
-    wrapper = root / "bin/calicoctl.sh"
-    wrapper.parent.mkdir()
-    words = [
-        "env",
-        *(f"{name}={value}" for name, value in store.calicoctl_env.items()),
-        str(paths_from("CALICOCTL")[0]),
-    ]
-    wrapper.write_text(f'#!/bin/sh\nexec {shlex.join(words)} --allow-version-mismatch "$@"\n')
-    wrapper.chmod(0o755)
-    inventory["all"]["vars"] |= FACTS | {"bin_dir": str(wrapper.parent), "retry_stagger": 1}
-    return inventory
 
 
 def changes(run):
@@ -98,27 +57,28 @@ def test_overriding_the_reflector_role_alone_would_hide_the_cni(kubespray_dir, p
     assert [name for name, _ in tasks if name.startswith("network_plugin")] == []
 
 
-def test_a_new_cluster_is_installed_by_stock_and_peered_by_us(harmless, program, store, tmp_path):
+def test_a_new_cluster_is_installed_without_calicoctl(harmless, program, store, tmp_path):
     inventory = real_cluster("c", store, tmp_path)
 
     run = run_kubespray(harmless, "cluster.yml", inventory, program=program).ok()
 
     assert run.output.count(ANNOUNCEMENT) == 1
-    waits = ["Wait for Calico's datastore", "Calico | wait for etcd"] if store.type == "etcdv3" else []
+    prelude = "Wait for Calico's datastore" if store.type == "etcdv3" else "Create Calico Kubernetes datastore"
     assert_ran_in_order(
         run,
-        "calico_preflight : Check the inventory",
-        *waits,
-        "Calico | Set up BGP Configuration",
+        "Check the inventory and the cluster",
+        "Install calicoctl wrapper script",
+        prelude,
+        "calico_config : Write the Felix settings",
         "Start Calico resources",
         "calico_peering : Bring the BGP peerings",
         "calico_route_reflector : Configure the Node",
     )
     assert reached(run, "Copy calicoctl binary") == ["cp1", "rr1", "rr2", "w1"]
-    for replaced in ("Stop if legacy", "Calico-rr", "Configure peering with route reflectors"):
+    for replaced in ("Stop if legacy", "Calico-rr", "Configure peering with", "Calico | wait for etcd"):
         assert reached(run, replaced) == []
     last_write = run.find("Bring the BGP peerings", status="changed")[-1].result
-    assert last_write["summary"] == "Updated BGPConfiguration default.", "stock left the mesh on"
+    assert last_write["summary"] == "Updated BGPConfiguration default."
     assert stored_mesh(store) is False
     assert sorted(store.names("BGPPeer")) == ["rr-a-to-node", "rr-b-to-node", "rr-mesh"]
 
@@ -128,18 +88,28 @@ def test_the_first_run_on_a_stock_cluster_changes_nothing(harmless, program, etc
     inventory = real_cluster("c", etcd, tmp_path)
     if playbook != "cluster.yml":
         inventory["all"]["vars"] |= {"peer_with_router": True, "peers": []}
-    stock_options = {"first_on_path": (), "extra_vars": {"ignore_assert_errors": True}}
+    stock_options = {"first_on_path": (), "extra_vars": real_calicoctl(etcd, tmp_path) | {"ignore_assert_errors": True}}
     stock = run_kubespray(harmless, "cluster.yml", inventory, program=program, **stock_options).ok()
     assert reached(stock, "Calico-rr | Set label") == ["rr1", "rr2"]
-    versions, settings = etcd.versions(), etcd.get("BGPConfiguration", "default")["spec"]
+    versions = etcd.versions()
 
     run = run_kubespray(harmless, playbook, inventory, program=program).ok()
 
     assert changes(run) == []
     assert run.output.count(ANNOUNCEMENT) == 1
-    assert etcd.get("BGPConfiguration", "default")["spec"] == settings
-    moved = [key for key, version in etcd.versions().items() if versions.get(key) != version]
-    assert [key for key in moved if "default" not in key] == [], "stock's install rewrites only its own three objects"
+    assert reached(run, "Write the Felix settings") == ["cp1"]
+    assert etcd.versions() == versions
+
+
+def test_the_installed_collection_runs_with_the_override(harmless, program, etcd, tmp_path):
+    collection = Collection.lay_out(tmp_path)
+    shutil.copytree(harmless, collection.collections_path / "ansible_collections/kubernetes_sigs/kubespray")
+    inventory = real_cluster("c", etcd, tmp_path)
+
+    run = run_playbook("tortie.calico.kubespray_cluster", inventory, env=collection.env, program=program).ok()
+
+    assert_ran_in_order(run, "Write the Felix settings", "Start Calico resources", "Configure the Node")
+    assert stored_mesh(etcd) is False
 
 
 def test_scale_labels_the_new_worker_and_reset_is_stock(harmless, program, etcd, tmp_path):
@@ -152,5 +122,5 @@ def test_scale_labels_the_new_worker_and_reset_is_stock(harmless, program, etcd,
     assert reached(scale, "Copy calicoctl binary") == ["w1"]
     assert etcd.get("Node", "w1")["metadata"]["labels"]["calico-group-id"] == "b"
     assert reached(reset, "remaining routes set by bird") == ["cp1", "rr1", "rr2", "w1"]
-    assert reached(reset, "calico_preflight : Check the inventory")
+    assert reached(reset, "Check the inventory and the cluster")
     assert reset.output.count(ANNOUNCEMENT) == 1

@@ -1,7 +1,8 @@
 ---
 - name: Set up the route reflectors
   vars:
-    _calico_peering_write_routers: false
+    _calico_peering_write_routers: "{{ _tortie_replaces_install | bool }}"
+    _calico_peering_lenient: true
     calico_peering_wait_timeout: "{{ _tortie_node_wait }}"
   block:
     # A reflector leaves the mesh at once, and --tags calico_rr skips the play that wrote its peerings and group labels.

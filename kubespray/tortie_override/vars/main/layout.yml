@@ -1,6 +1,9 @@
 ---
 # Where Ansible would have found Kubespray's network_plugin without us.
-_tortie_path: "{{ query('ansible.builtin.config', 'DEFAULT_ROLES_PATH') | flatten }}"
+# In the tree that tortie_kubespray lays out, we are beside the playbooks.
+_tortie_path: >-
+  {{ [(playbook_dir ~ '/../roles') | realpath] if (playbook_dir ~ '/roles/tortie_override') is directory
+     else query('ansible.builtin.config', 'DEFAULT_ROLES_PATH') | flatten }}
 _tortie_ours: "{{ _tortie_path | product(['/tortie_override']) | map('join') | select('directory') | map('dirname') | list }}"
 _tortie_found: >-
   {{ _tortie_path | product(['/network_plugin']) | map('join') | select('directory') | map('dirname')

@@ -1,0 +1,3 @@
+#!/bin/sh
+echo "calicoctl was called" >&2
+exit 1

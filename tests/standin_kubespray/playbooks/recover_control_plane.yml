@@ -1,0 +1,3 @@
+---
+- name: Install again
+  ansible.builtin.import_playbook: cluster.yml

@@ -1,0 +1,4 @@
+---
+- name: Stock deletion of the Kubernetes Node
+  ansible.builtin.debug:
+    msg: reached
