@@ -83,9 +83,10 @@ std::map<std::string, Strings> switched_off(View& view, std::string_view field) 
   const auto value_in = [&](const std::string& name) -> const Json& {
     return dig(view.spec(kinds::felix_configuration, name), {field});
   };
+  const auto is_off_in = [&](const std::string& name) { return value_in(name) == Json(false); };
   std::map<std::string, Strings> found;
   if (std::ranges::none_of(view.all(kinds::felix_configuration),
-                           [&](const auto& entry) { return value_in(entry.first) == false; })) {
+                           [&](const auto& entry) { return is_off_in(entry.first); })) {
     return found;
   }
   const Strings selecting = selecting_configurations(view);
@@ -93,11 +94,11 @@ std::map<std::string, Strings> switched_off(View& view, std::string_view field) 
     const std::string& node = view.cluster().nodes[id].name;
     const Strings ranks = {"node." + node, selecting[id], "default"};
     const auto decider = std::ranges::find_if(ranks, [&](const auto& name) { return value_in(name).is_boolean(); });
-    if (decider != ranks.end() && value_in(*decider) == false) {
+    if (decider != ranks.end() && is_off_in(*decider)) {
       found[*decider].push_back(node);
     }
   }
-  if (selecting.empty() && value_in("default") == false) {
+  if (selecting.empty() && is_off_in("default")) {
     found["default"];
   }
   return found;

@@ -97,13 +97,16 @@ def apply_as_stock(calicoctl, store, letter):
 @pytest.mark.parametrize("letter", LETTERS)
 def test_the_roles_leave_what_stock_does_less_its_faults(store, tmp_path, letter):
     inventory = cluster_of(letter, store, tmp_path)
-    inventory["all"]["vars"]["calico_on_harm"] = "fail"
+    # G turns the mesh off and gives cp1 no peer, so cp1 really is cut off, as under stock.
+    harm = [("isolated_node", ["cp1.example.org"])] if letter == "g" else []
+    inventory["all"]["vars"]["calico_on_harm"] = "auto" if harm else "fail"
 
     first = run_playbook(WRITERS, inventory).ok(changed=True)
 
     assert stored(store) == expected(letter)
-    assert [finding for task in first.tasks for finding in task.result.get("findings", [])] == []
-    assert [f for f in store.run("calico_topology_info")["findings"] if f["severity"] == "error"] == []
+    assert [(f["code"], f["nodes"]) for task in first.tasks for f in task.result.get("findings", [])] == harm
+    left = store.run("calico_topology_info")["findings"]
+    assert [(f["code"], f["nodes"]) for f in left if f["severity"] == "error"] == harm
     if store.names("BGPPeer"):
         assert writes(first)[-1] == ("BGPConfiguration", "default"), "the mesh goes off last"
     versions = store.versions()
