@@ -224,7 +224,7 @@ def lay_out(role: Path, known: Mapping[str, Any]) -> dict[str, str]:
         return {"unknown": str(error)}
     except (OSError, ValueError, TypeError, AttributeError, yaml.YAMLError, jinja2.TemplateError) as error:
         return {"unknown": f"it can't be read ({' '.join(str(error).split())})"}
-    shadow = Path(tempfile.mkdtemp(prefix="tortie-", dir=constants.DEFAULT_LOCAL_TMP), "network_plugin/calico")
+    shadow = Path(tempfile.mkdtemp(prefix="tortie-", dir=constants.DEFAULT_LOCAL_TMP), "roles/network_plugin/calico")
     mirror(role, shadow, "tasks")
     mirror(role / "tasks", shadow / "tasks", "install.yml")
     (shadow / "tasks/install.yml").write_text(install, encoding="utf-8")

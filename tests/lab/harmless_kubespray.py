@@ -120,7 +120,10 @@ def _is_harmless(task: Json) -> bool:
     if action in ("command", "shell"):
         command = arguments.get("cmd", "") if isinstance(arguments, dict) else arguments
         return bool(CALICOCTL_CALL.fullmatch(command.strip()))
-    return action in HARMLESS
+    # The override knows Kubespray's wait for the lab's etcd, and its checks of the pools, by what they are.
+    if action == "uri":
+        return arguments["url"].startswith("{{ etcd_access_addresses.") and "method" not in arguments
+    return action in HARMLESS or (action == "assert" and "calico_conf" in str(task.get("when")))
 
 
 def _harmless_tasks(name: str, path: Path) -> list[Json]:
