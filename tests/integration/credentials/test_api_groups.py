@@ -63,8 +63,8 @@ def test_a_migration_under_way_is_warned_of(cluster):
 @pytest.mark.parametrize("choice", [{"api_group": V3}, {"env": {"CALICO_API_GROUP": V3}}], ids=["option", "variable"])
 def test_a_given_group_is_used_without_asking(cluster, front_for, choice):
     front = front_for(cluster(True, None))
-    assert_created_in(V3, front.store, CREATE.run(front.connection, **choice))
-    assert all(request.path.startswith((f"/apis/{V3}/", "/api/v1/nodes")) for request in front.requests)
+    assert_created_in(V3, front.store, CREATE.run(front.connection, on_harm="ignore", **choice))
+    assert all(request.path.startswith(f"/apis/{V3}/") for request in front.requests)
 
 
 def test_a_dead_aggregated_server_matters_only_when_the_old_group_is_locked(cluster, front_for):

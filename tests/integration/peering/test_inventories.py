@@ -99,9 +99,9 @@ def test_the_roles_leave_what_stock_does_less_its_faults(store, tmp_path, letter
     inventory = cluster_of(letter, store, tmp_path)
     # G turns the mesh off and gives cp1 no peer, so cp1 really is cut off, as under stock.
     harm = [("isolated_node", ["cp1.example.org"])] if letter == "g" else []
-    inventory["all"]["vars"]["calico_on_harm"] = "auto" if harm else "fail"
+    terms = {"calico_on_harm": "auto" if harm else "fail"}
 
-    first = run_playbook(WRITERS, inventory).ok(changed=True)
+    first = run_playbook(WRITERS, inventory, extra_vars=terms).ok(changed=True)
 
     assert stored(store) == expected(letter)
     assert [(f["code"], f["nodes"]) for task in first.tasks for f in task.result.get("findings", [])] == harm
