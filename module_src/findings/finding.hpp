@@ -30,6 +30,8 @@ enum class FindingCode {
   missing_session,
   graceful_restart,
   bird_unreachable,
+  filtered_routes,
+  filtered_services,
   unrouted_pool,
   encapsulation_off,
   pool_over_nodes,

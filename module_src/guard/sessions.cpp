@@ -11,6 +11,9 @@ namespace {
 topology::Survey survey_of(View& view) {
   std::vector<Json> peers = copies_of(view.all(kinds::bgp_peer));
   topology::Resources resources = view.settings();
+  if (std::ranges::any_of(peers, [](const Json& peer) { return !topology::filters_named_by(peer).empty(); })) {
+    unless_refused([&] { resources.filters = copies_of(view.all(kinds::bgp_filter)); });
+  }
   resources.peers = std::move(peers);
   resources.nodes = copies_of(view.all(kinds::node));
   resources.kubernetes_nodes = view.sight.kubernetes_nodes();
@@ -35,9 +38,19 @@ bool alters_sessions(const PlannedWrite& write) {
                 {"programClusterRoutes", "ipipEnabled", "vxlanEnabled", "wireguardEnabled", "wireguardEnabledV6"});
 }
 
+bool alters_filter_in_use(View& after, const PlannedWrite& write) {
+  const auto names_it = [&](const auto& peer) {
+    return std::ranges::count(topology::filters_named_by(peer.second), write.change.ref.name) > 0;
+  };
+  const bool has_rules = !part_of(write.step.before, {"spec"}).empty() || !part_of(write.step.after, {"spec"}).empty();
+  return write.change.ref.kind == &kinds::bgp_filter && has_rules &&
+         std::ranges::any_of(after.all(kinds::bgp_peer), names_it);
+}
+
 bool concerns_sessions(View& after) {
   // A reflector is out of the mesh, so without a BGPPeer it has no session on which its ID could count.
   return std::ranges::any_of(after.writes, alters_sessions) ||
+         std::ranges::any_of(after.writes, [&](const auto& write) { return alters_filter_in_use(after, write); }) ||
          (std::ranges::any_of(after.writes, alters_cluster_id) && !after.all(kinds::bgp_peer).empty()) ||
          changes_selection(after, kinds::bgp_peer, {"nodeSelector", "peerSelector"});
 }

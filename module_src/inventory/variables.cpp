@@ -145,6 +145,7 @@ const std::vector<Setting>& all_settings() {
       {"migration_timeout", Scope::run, "calico_migration_timeout", "120"},
       {"migration_pause", Scope::run, "calico_migration_pause", "5"},
       {"migration_ignore_peers", Scope::run, "calico_migration_ignore_peers"},
+      {"migration_preview", Scope::run, "calico_migration_preview"},
       {"migration_remove_labels", Scope::run, "calico_migration_remove_labels"},
       {"own_with_reflectors", Scope::batch, "peer_with_calico_rr", "false"},
 

@@ -7,6 +7,7 @@
 #include "base/limits.hpp"
 #include "bgp/bird/roster.hpp"
 #include "bgp/topology/assumptions.hpp"
+#include "bgp/topology/filtered.hpp"
 #include "bgp/topology/topology.hpp"
 #include "modules/bgp_resources.hpp"
 #include "modules/guarding.hpp"
@@ -48,7 +49,10 @@ Json list_sessions(const topology::Topology& topology, const Strings& names) {
       sessions.push_back({{"node", name},
                           {"address", session.address.text()},
                           {"peer_node", session.peer ? Json(cluster.nodes[*session.peer].name) : Json()},
+                          {"port", session.port != 0 ? session.port : topology::default_port},
                           {"as_number", session.as_number},
+                          {"local_as_number", session.local_as_number},
+                          {"passive", is_passive(cluster, cluster.nodes[*id], session)},
                           {"type", name_of(session.type)},
                           {"route_reflector_client", session.client}});
     }
@@ -74,6 +78,26 @@ Json list_addresses(const topology::Cluster& cluster, const Strings& names) {
   return addresses;
 }
 
+Json list_missing_routes(const topology::Topology& topology, const Strings& names, Journal& journal) {
+  Json missing = Json::array();
+  size_t count = 0;
+  for (const int family : names.empty() ? std::span<const int>() : topology::families) {
+    const topology::MissingRoutes routes(topology, family);
+    for (const std::string& name : std::set(names.begin(), names.end())) {
+      const topology::NodeSet origins = routes.of(topology.cluster.find(name).value());
+      if (count += origins.size(); count > limits::listed_sessions) {
+        journal.warn(fmt::format("missing_routes stops short of {} routes. Name fewer nodes to see all of theirs.",
+                                 limits::listed_sessions));
+        return missing;
+      }
+      if (!origins.empty()) {
+        missing.push_back({{"node", name}, {"family", family}, {"origins", topology.cluster.names(origins)}});
+      }
+    }
+  }
+  return missing;
+}
+
 void run_topology_info(Task& task) {
   const std::vector<Change> changes = assumed_changes(task);
   const Strings nodes = task.option("nodes").is_null() ? Strings() : task.option("nodes").get<Strings>();
@@ -86,6 +110,7 @@ void run_topology_info(Task& task) {
   task.result.set("sessions", list_sessions(topology, nodes));
   task.result.set("nodes", nodes);
   task.result.set("addresses", list_addresses(topology.cluster, nodes));
+  task.result.set("missing_routes", list_missing_routes(topology, nodes, task.journal));
   if (task.flag("expectation")) {
     task.result.set("expectation", bird::write_roster(bird::roster_of(survey)));
   }
@@ -128,10 +153,15 @@ Module calico_topology_info_module() {
                    .version_added = "1.1.0"}},
       .returns = {{"sessions", "list",
                    "For each session of the named nodes: node, address, peer_node (null for an outside router), "
-                   "as_number (the peer's), type (mesh, global or node) and route_reflector_client (whether the peer "
+                   "port, as_number (the peer's), local_as_number, type (mesh, global or node), passive (whether "
+                   "this node waits for the peer to connect) and route_reflector_client (whether the peer "
                    "is this node's client)."},
                   {"nodes", "list", "The Nodes whose sessions are listed."},
                   {"addresses", "dict", "The BGP addresses of each of those Nodes."},
+                  {"missing_routes", "list",
+                   "For each of those Nodes and each address family in which BGP leaves it without some pods' routes: "
+                   "node, family (4 or 6) and origins (the Nodes of those pods).",
+                   "success", "1.1.0"},
                   {"findings", "list",
                    "Each has code, severity (error or warning), nodes, objects (kind and name of the other resources "
                    "at fault), families (4, 6, both or neither) and msg. They cover sessions, pools, "

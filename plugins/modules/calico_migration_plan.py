@@ -75,8 +75,22 @@ findings:
   description: Those of calico_topology_info, for the topology after the last step.
   returned: success
   type: list
+pods:
+  description: For each interrupted Node, its pods that depend on BGP, as namespace/name. Empty, with
+    a warning, if IPAM can't be read.
+  returned: success
+  type: dict
+  version_added: 1.1.0
+preview:
+  description: The steps and the pods as lines of text.
+  returned: success
+  type: list
+  version_added: 1.1.0
 steps:
-  description: In order. Each has a name, and definitions and a state for calico_resource.
+  description: 'In order. Each has a name, and definitions and a state for calico_resource. It also has
+    changes (kind, name, action, and the fields with their values before and after), sessions_before,
+    sessions_after, and interrupted (the Nodes whose sessions restart), and stagger: BGPPeers that shorten
+    the restart if they are written straight after the step and deleted 1.4 s later.'
   returned: success
   type: list
 trace:

@@ -22,6 +22,16 @@ options:
   step:
     description: One of the plan's steps, to write.
     type: str
+  preview:
+    description: The plan's preview, to finish with the state of the sessions.
+    type: str
+  collect:
+    description: 'With preview: the variable in which each host has its result of calico_role_bgp_info.'
+    type: str
+  collected:
+    default: {}
+    description: Those results, by host. The action plugin gathers them.
+    type: dict
   passed_over:
     default: {}
     description: The results of the control plane hosts that didn't answer.
@@ -68,7 +78,7 @@ ask:
   type: list
 check_first:
   description: As from calico_migration_plan.
-  returned: without step
+  returned: from planning
   type: bool
 connection:
   description: The datastore_type, the endpoint and the source of the settings. In Kubernetes also the
@@ -88,9 +98,13 @@ findings:
   returned: with step
   type: list
   version_added: 1.1.0
+lines:
+  description: The whole preview.
+  returned: with preview
+  type: list
 names:
   description: The names of the steps.
-  returned: without step
+  returned: from planning
   type: list
 outcomes:
   description: The kind, name, action and attempts of each object.
@@ -98,23 +112,31 @@ outcomes:
   type: list
 pause:
   description: Seconds between the two checks of each step. 0 for one check.
-  returned: without step
+  returned: from planning
   type: int
 postponed:
   description: The kind and name of each object that would be written once the cluster or its Node exists.
   returned: with step
   type: list
+preview:
+  description: For the option preview.
+  returned: from planning, in check mode
+  type: str
 problems:
   description: Why this run can't migrate.
-  returned: without step
+  returned: from planning
   type: list
 reminders:
   description: What in the inventory would undo the migration.
-  returned: without step
+  returned: from planning
   type: list
+saved:
+  description: A file and its text.
+  returned: with preview and calico_migration_preview
+  type: dict
 steps:
   description: Each is a text for the option step.
-  returned: without step
+  returned: from planning
   type: list
 summary:
   description: One line of what changed.
@@ -129,8 +151,12 @@ unchecked:
   returned: with step
   type: list
   version_added: 1.1.0
+would_stop:
+  description: Whether any host's sessions are not as expected.
+  returned: with preview
+  type: bool
 writer:
   description: The host where the plan was made.
-  returned: without step
+  returned: from planning
   type: str
 """

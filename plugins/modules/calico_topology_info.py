@@ -100,14 +100,20 @@ findings:
     passwords and settings. The collection's page on the guard lists the codes.
   returned: success
   type: list
+missing_routes:
+  description: 'For each of those Nodes and each address family in which BGP leaves it without some pods''
+    routes: node, family (4 or 6) and origins (the Nodes of those pods).'
+  returned: success
+  type: list
+  version_added: 1.1.0
 nodes:
   description: The Nodes whose sessions are listed.
   returned: success
   type: list
 sessions:
   description: 'For each session of the named nodes: node, address, peer_node (null for an outside router),
-    as_number (the peer''s), type (mesh, global or node) and route_reflector_client (whether the peer
-    is this node''s client).'
+    port, as_number (the peer''s), local_as_number, type (mesh, global or node), passive (whether this
+    node waits for the peer to connect) and route_reflector_client (whether the peer is this node''s client).'
   returned: success
   type: list
 summary:

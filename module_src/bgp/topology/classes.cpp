@@ -17,8 +17,9 @@ struct Likeness {
   /// Where the mesh depends on it: whether it has an AS of its own, and whether that is the cluster's.
   std::pair<bool, bool> as_source;
   std::vector<size_t> involvement;
-  /// The family of each session with an outside router, and whether it is internal. Which router doesn't matter.
-  std::set<std::pair<int, bool>> outside;
+  /// The family of each session with an outside router, whether it is internal, and the effect of its filters.
+  /// Which router doesn't matter.
+  std::set<std::tuple<int, bool, size_t>> outside;
   /// Set for a node that is like no other.
   std::optional<NodeId> only;
 
@@ -55,7 +56,8 @@ Classes::Classes(const Cluster& cluster, const Peerings& peerings) : numbers_(cl
       likeness.as_source = {node.has_own_as, node.as_number == cluster.as_number};
     }
     for (const Session& session : peerings.outside_sessions(id)) {
-      likeness.outside.emplace(session.address.family, session.is_internal());
+      likeness.outside.emplace(session.address.family, session.is_internal(),
+                               cluster.filters.effect_of(session.source->filters));
     }
     if (peerings.is_addressed(id) || shares_an_address(cluster, node)) {
       likeness.only = id;

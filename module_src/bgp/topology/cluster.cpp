@@ -93,6 +93,7 @@ Peer peer_from(const Json& resource) {
       .allows_own_as = number_at<uint32_t>(spec, {"numAllowedLocalASNumbers"}) > 0,
       .reversed = text_at(spec, {"reversePeering"}) != "Manual",
       .local_workloads = !text_at(spec, {"localWorkloadSelector"}).empty(),
+      .filters = filters_named_by(resource),
   };
   read_peer_ip(text_at(spec, {"peerIP"}), peer);
   peer.defect = defect_of(peer, text_at(spec, {"peerIP"}));
@@ -135,7 +136,7 @@ bool has_mixed_as_sources(const Cluster& cluster) {
 }  // namespace
 
 Cluster::Cluster(Resources resources)
-    : routing_ipv4_(routing_of(resources, 4)), routing_ipv6_(routing_of(resources, 6)) {
+    : filters(resources), routing_ipv4_(routing_of(resources, 4)), routing_ipv6_(routing_of(resources, 6)) {
   for (const Json& configuration : resources.configurations) {
     if (resource_name(configuration) == "default") {
       mesh = dig(configuration, {"spec", "nodeToNodeMeshEnabled"}) != false;

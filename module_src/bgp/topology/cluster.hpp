@@ -10,6 +10,7 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "bgp/topology/filters.hpp"
 #include "bgp/topology/pools.hpp"
 #include "calico/values/address.hpp"
 
@@ -60,6 +61,7 @@ struct Peer {
   bool reversed = true;
   /// It peers with pods, which the datastore doesn't tell us.
   bool local_workloads = false;
+  Strings filters;
   /// Why Calico ignores it.
   std::string defect;
 
@@ -88,6 +90,7 @@ class Cluster {
     return mesh_as(one, other) == nodes[other].as_number && mesh_as(other, one) == nodes[one].as_number;
   }
 
+  Filters filters;
   /// Both are sorted by name.
   std::vector<Node> nodes;
   std::vector<Peer> peers;

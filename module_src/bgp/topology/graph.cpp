@@ -14,14 +14,20 @@ const Session* first_towards(const Sessions& sessions, const Address& address) {
 }
 
 Link link_over(const Session& session) {
-  return {.own_as = session.local_as_number, .their_as = session.as_number, .they_are_client = session.client};
+  return {.own_as = session.local_as_number,
+          .their_as = session.as_number,
+          .they_are_client = session.client,
+          .ours = session.source};
 }
 
-std::vector<Link> kinds_of_outside_link(const Sessions& sessions, int family) {
+std::vector<Link> kinds_of_outside_link(const Filters& filters, const Sessions& sessions, int family) {
   std::vector<Link> links;
   for (const Session& session : sessions) {
-    if (session.address.family == family &&
-        std::ranges::find(links, session.is_internal(), &Link::is_internal) == links.end()) {
+    const auto is_alike = [&](const Link& link) {
+      return link.is_internal() == session.is_internal() &&
+             filters.effect_of(link.ours->filters) == filters.effect_of(session.source->filters);
+    };
+    if (session.address.family == family && std::ranges::none_of(links, is_alike)) {
       links.push_back(link_over(session));
     }
   }
@@ -66,7 +72,8 @@ Graph::Graph(const Cluster& cluster, const Peerings& peerings, const NodeSet& me
       continue;
     }
     vertex_of[id] = static_cast<uint32_t>(vertices.size());
-    vertices.push_back({id, cluster.in_mesh(id), {}, kinds_of_outside_link(peerings.outside_sessions(id), family)});
+    vertices.push_back(
+        {id, cluster.in_mesh(id), {}, kinds_of_outside_link(cluster.filters, peerings.outside_sessions(id), family)});
     if (cluster.in_mesh(id)) {
       mesh.push_back(vertex_of[id]);
     }
@@ -94,6 +101,7 @@ Graph::Graph(const Cluster& cluster, const Peerings& peerings, const NodeSet& me
         link.to = far_end;
         link.we_are_client = answer->client;
         link.they_allow_own_as = accepts_own_as(*answer);
+        link.theirs = answer->source;
         vertex.links.push_back(link);
       }
     }

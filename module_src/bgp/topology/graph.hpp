@@ -13,6 +13,9 @@ struct Link {
   bool they_are_client = false;
   bool we_are_client = false;
   bool they_allow_own_as = false;
+  /// The BGPPeers that give each end its filters. Nothing in the mesh, or for a router.
+  const Peer* ours = nullptr;
+  const Peer* theirs = nullptr;
 
   [[nodiscard]] bool is_internal() const { return own_as == their_as; }
 };
@@ -22,7 +25,7 @@ struct Vertex {
   bool in_mesh = false;
   /// Those of the mesh are implied.
   std::vector<Link> links;
-  /// One of each kind, internal or external, that it has with outside routers.
+  /// One of each kind that it has with outside routers: internal or external, and by the effect of its filters.
   std::vector<Link> outside;
   bool has_mesh_peers = false;
 

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <functional>
 #include <memory>
+#include <set>
 
 #include "bgp/topology/assumptions.hpp"
 #include "bgp/topology/harm.hpp"
+#include "bgp/topology/stagger.hpp"
 #include "calico/resource.hpp"
 
 namespace tortie::topology {
@@ -15,7 +17,6 @@ namespace {
 
 using MigrationSteps = std::vector<MigrationStep>;
 
-constexpr std::string_view reflector_mark = "i-am-a-route-reflector";
 constexpr std::string_view reflector_id_mark = "calico-rr-id";
 
 MigrationStep set_mesh(bool enabled) {
@@ -39,14 +40,63 @@ MigrationStep remove_peers(const Strings& names) {
   return step;
 }
 
-bool is_stored(const Change& change, const Resources& resources) {
-  const Json* stored = resources.find(change.ref);
-  if (stored == nullptr || change.state == State::absent) {
-    return stored == nullptr && change.state == State::absent;
+void compare_fields(const std::string& path, const Json& before, const Json& after, ObjectChange& change) {
+  const auto has_members = [](const Json& value) { return value.is_object() || value.is_null(); };
+  if (before == after) {
+    return;
   }
-  const Kind& kind = *change.ref.kind;
-  return comparable(kind, apply_change(change, std::make_optional(*stored))) == comparable(kind, *stored);
+  if (!has_members(before) || !has_members(after)) {
+    change.fields.push_back({path, before, after});
+    return;
+  }
+  std::set<std::string> keys;
+  for (const Json* side : {&before, &after}) {
+    for (const auto& member : side->items()) {
+      keys.insert(member.key());
+    }
+  }
+  for (const std::string& key : keys) {
+    compare_fields(fmt::format("{}.{}", path, key), dig(before, {key}), dig(after, {key}), change);
+  }
 }
+
+/// Leaves out what is stored already.
+std::vector<ObjectChange> effects_of(const std::vector<Change>& changes, const Resources& resources) {
+  std::vector<ObjectChange> effects;
+  for (const Change& change : changes) {
+    const Kind& kind = *change.ref.kind;
+    const Json* stored = resources.find(change.ref);
+    const auto current = stored != nullptr ? std::make_optional<Json>(*stored) : std::optional<Json>();
+    const Json before = current ? comparable(kind, *current) : Json();
+    const Json after = change.state == State::absent ? Json() : comparable(kind, apply_change(change, current));
+    if (before == after) {
+      continue;
+    }
+    ObjectChange effect{change.ref, "updated"};
+    if (before.is_null() || after.is_null()) {
+      effect.action = before.is_null() ? "created" : "deleted";
+    }
+    for (const std::string_view part : {"labels", "annotations"}) {
+      compare_fields(fmt::format("metadata.{}", part), dig(before, {"metadata", part}), dig(after, {"metadata", part}),
+                     effect);
+    }
+    compare_fields("spec", dig(before, {"spec"}), dig(after, {"spec"}), effect);
+    effects.push_back(std::move(effect));
+  }
+  return effects;
+}
+
+Strings with_another_cluster_id(const Cluster& before, const Cluster& after) {
+  Strings names;
+  for (const Node& node : after.nodes) {
+    if (const auto id = before.find(node.name); id && before.nodes[*id].cluster_id != node.cluster_id) {
+      names.push_back(node.name);
+    }
+  }
+  return names;
+}
+
+size_t session_count(const Survey& survey) { return summarise(survey.topology).at("sessions").get<size_t>(); }
 
 struct Rehearsal {
   Migration migration;
@@ -79,12 +129,18 @@ Rehearsal rehearse(Resources resources, const MigrationSteps& steps) {
       continue;
     }
     const std::vector<Change> changes = read_changes(step.definitions, step.state, UnknownFields::refuse);
-    if (std::ranges::all_of(changes, [&](const Change& change) { return is_stored(change, resources); })) {
+    std::vector<ObjectChange> effects = effects_of(changes, resources);
+    if (effects.empty()) {
       continue;
     }
     assume(changes, resources);
-    migration.steps.push_back(step);
     auto next = std::make_shared<const Survey>(resources);
+    migration.steps.push_back({step.name, step.definitions, step.state, std::move(effects), session_count(*current),
+                               session_count(*next),
+                               with_another_cluster_id(current->topology.cluster, next->topology.cluster)});
+    if (MigrationStep& taken = migration.steps.back(); taken.interrupted.size() == 1) {
+      taken.stagger = stagger_for(next->topology.cluster, taken.interrupted.front());
+    }
     for (const Finding& fault : new_findings(*current, *next)) {
       if (fault.costs_routes() || fault.severity == Severity::error) {
         return {{}, fmt::format("After the step \"{}\" ({}): {}", step.name, name_of(fault.code), fault.msg)};
@@ -98,9 +154,14 @@ Rehearsal rehearse(Resources resources, const MigrationSteps& steps) {
 
 /// The steps as they are if that is safe, and else with the bridge.
 Migration safe_migration(const Resources& stored, const std::function<MigrationSteps(bool bridged)>& steps) {
-  Rehearsal rehearsal = rehearse(stored, steps(false));
+  const auto attempt = [&](bool bridged) {
+    MigrationSteps all = steps(bridged);
+    all.insert(all.begin(), remove_peers(stagger_names()));
+    return rehearse(stored, all);
+  };
+  Rehearsal rehearsal = attempt(false);
   if (!rehearsal.objection.empty()) {
-    rehearsal = rehearse(stored, steps(true));
+    rehearsal = attempt(true);
   }
   if (!rehearsal.objection.empty()) {
     throw Error(ErrorKind::invalid_argument,

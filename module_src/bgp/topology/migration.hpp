@@ -5,15 +5,41 @@
 
 namespace tortie::topology {
 
+inline constexpr std::string_view reflector_mark = "i-am-a-route-reflector";
+
 /// The temporary BGPPeer by which every node peers with every reflector.
 inline constexpr std::string_view bridge_name = "tortie-migration";
 Json bridge_definition();
+
+/// What a step does to one object.
+struct ObjectChange {
+  struct Field {
+    /// Such as spec.bgp.asNumber.
+    std::string path;
+    /// Null where it is unset.
+    Json before;
+    Json after;
+  };
+  Ref ref;
+  /// created, updated or deleted.
+  std::string_view action;
+  std::vector<Field> fields;
+};
 
 /// One batch of writes, after which the sessions must come up.
 struct MigrationStep {
   std::string name;
   std::vector<Json> definitions;
   State state = State::present;
+
+  /// From here on, what the rehearsal found.
+  std::vector<ObjectChange> changes;
+  size_t sessions_before = 0;
+  size_t sessions_after = 0;
+  /// The Nodes whose cluster ID changes. That restarts every session which they have within their AS.
+  Strings interrupted;
+  /// BGPPeers to write straight after the definitions, and to delete `stagger_seconds` after those.
+  std::vector<Json> stagger;
 };
 
 struct Migration {

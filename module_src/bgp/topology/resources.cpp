@@ -24,7 +24,8 @@ auto objects_of_kind(Self& resources, const Kind& kind) -> decltype(&resources.n
   for (const auto& [held, objects] :
        {std::pair(&kinds::node, &resources.nodes), std::pair(&kinds::bgp_peer, &resources.peers),
         std::pair(&kinds::bgp_configuration, &resources.configurations), std::pair(&kinds::ip_pool, &resources.pools),
-        std::pair(&kinds::felix_configuration, felix ? &*felix : nullptr)}) {
+        std::pair(&kinds::felix_configuration, felix ? &*felix : nullptr),
+        std::pair(&kinds::bgp_filter, resources.filters ? &*resources.filters : nullptr)}) {
     if (&kind == held) {
       return objects;
     }
@@ -50,6 +51,13 @@ bool depends_on_blocks(const std::vector<Json>& pools, const std::vector<Change>
   const auto disables = [](const Json& pool) { return dig(pool, {"spec", "disabled"}) == true; };
   return std::ranges::any_of(pools, disables) || std::ranges::any_of(changes, [&](const Change& change) {
            return change.ref.kind == &kinds::ip_pool && disables(change.patch);
+         });
+}
+
+bool depends_on_filters(const std::vector<Json>& peers, const std::vector<Change>& changes) {
+  const auto names_one = [](const Json& peer) { return !dig(peer, {"spec", "filters"}).empty(); };
+  return std::ranges::any_of(peers, names_one) || std::ranges::any_of(changes, [&](const Change& change) {
+           return change.ref.kind == &kinds::bgp_peer && names_one(change.patch);
          });
 }
 
@@ -83,10 +91,20 @@ Resources read_resources(Datastore& store, Journal& journal, const std::vector<C
     read_if_possible(journal, "Only VXLAN pools are taken to do without BGP",
                      [&] { resources.felix_configurations = store.list_all(kinds::felix_configuration); });
   }
+  if (depends_on_filters(resources.peers, changes)) {
+    read_filters(store, journal, resources);
+  }
   if (depends_on_blocks(resources.pools, changes)) {
     read_if_possible(journal, "Disabled pools are taken to be in use", [&] { resources.blocks = store.ipam_blocks(); });
   }
   return resources;
+}
+
+void read_filters(Datastore& store, Journal& journal, Resources& resources) {
+  if (!resources.filters) {
+    read_if_possible(journal, "BGPFilters are taken to pass every route",
+                     [&] { resources.filters = store.list_all(kinds::bgp_filter); });
+  }
 }
 
 std::vector<Json> read_nodes(Datastore& store) {

@@ -25,6 +25,8 @@ struct Resources {
   std::vector<Json> configurations;
   std::vector<Json> pools;
   std::optional<std::vector<Json>> felix_configurations;
+  /// Unknown unless a BGPPeer names one.
+  std::optional<std::vector<Json>> filters;
   /// The CIDRs of the IPAM blocks.
   std::optional<Strings> blocks;
   /// ClusterInformation's calicoVersion.
@@ -41,6 +43,9 @@ struct Resources {
 /// Reads all that the topology depends on, now and after `changes`, except `kubernetes_nodes`. Warns of an optional
 /// part that it may not read.
 Resources read_resources(Datastore& store, Journal& journal, const std::vector<Change>& changes = {});
+
+/// For a plan whose BGPPeers, not known yet, may be the first to name a filter.
+void read_filters(Datastore& store, Journal& journal, Resources& resources);
 
 /// All Nodes, trimmed.
 std::vector<Json> read_nodes(Datastore& store);

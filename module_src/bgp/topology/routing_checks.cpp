@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "bgp/topology/filtered.hpp"
 #include "bgp/topology/topology.hpp"
 
 namespace tortie::topology {
@@ -26,6 +27,7 @@ class RoutingChecks {
     check_cluster_ids(check_partition());
     check_redundancy();
     check_misfits();
+    check_filters();
     return std::move(faults_);
   }
 
@@ -216,6 +218,15 @@ class RoutingChecks {
     }
     for (const auto& [cause, found] : by_cause) {
       report(describe(*found.first, all_like(found.second)), {found.first->node, *found.first->session.peer});
+    }
+  }
+
+  void check_filters() {
+    for (const Withheld& withheld : find_withheld(topology_, graph_)) {
+      report(describe_withheld(topology_, withheld));
+    }
+    for (Finding& finding : check_service_filters(topology_, graph_.family)) {
+      report(std::move(finding));
     }
   }
 

@@ -89,6 +89,14 @@ std::string_view name_of(SessionType type) {
   return names.at(static_cast<size_t>(type));
 }
 
+bool is_passive(const Cluster& cluster, const Node& local, const Session& session) {
+  // confd's CalicoNode is set only for a peerIP, and read only for a global BGPPeer.
+  const bool one_way =
+      session.type == SessionType::mesh || (session.type == SessionType::global && session.source->peer_ip &&
+                                            session.source->canonical_ip && !cluster.holders(session.address).empty());
+  return one_way && session.address.text() > local.address(session.address.family)->text();
+}
+
 Peerings::Peerings(const Cluster& cluster, NodeSet members)
     : cluster_(cluster),
       selection_(cluster, std::move(members)),
@@ -119,14 +127,15 @@ const NodeSet& Peerings::locals_of(const Peer& peer) {
 
 // With a BGPPeer from each node to the reflectors, the nodes are still alike. Bundling lets them be seen so.
 std::vector<Peerings::Bundle> Peerings::bundles() {
-  using Key = std::tuple<bool, std::string, Address, uint16_t, uint32_t, uint32_t, bool, bool, bool>;
+  using Key = std::tuple<bool, std::string, Address, uint16_t, uint32_t, uint32_t, bool, bool, bool, Strings, size_t>;
   std::map<Key, size_t> numbers;
   std::vector<std::pair<const Peer*, std::set<const NodeSet*>>> parts;
   for (const Peer& peer : cluster_.peers) {
     if (peer.defect.empty() && !peer.local_workloads && !locals_of(peer).empty()) {
       const PeerAddress remote = peer.peer_ip.value_or(PeerAddress());
       const Key key(peer.is_global(), peer.peer_selector, remote.address, remote.port, peer.as_number,
-                    peer.local_as_number, peer.allows_own_as, peer.reversed, peer.canonical_ip);
+                    peer.local_as_number, peer.allows_own_as, peer.reversed, peer.canonical_ip,
+                    leads_outside(cluster_, peer) ? peer.filters : Strings(), cluster_.filters.effect_of(peer.filters));
       const auto [entry, is_new] = numbers.try_emplace(key, parts.size());
       if (is_new) {
         parts.push_back({&peer, {}});

@@ -28,6 +28,9 @@ struct Session {
   [[nodiscard]] bool is_internal() const { return as_number == local_as_number; }
 };
 
+/// Whether `local` waits for the peer to connect. Where one end does, it is the one whose address is less as a text.
+bool is_passive(const Cluster& cluster, const Node& local, const Session& session);
+
 /// The sessions that confd renders (its updatePeersV1 and processPeers), kept as rules and spelt out for one node at a
 /// time, since all of them together number nodes squared.
 class Peerings {

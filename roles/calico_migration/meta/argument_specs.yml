@@ -33,6 +33,10 @@ argument_specs:
         elements: str
         default: []
         description: Nodes and router addresses that are known to be down. Their hosts and sessions are not checked.
+      calico_migration_preview:
+        type: path
+        version_added: 1.1.0
+        description: In check mode, a file on the controller to write the preview to.
       calico_migration_remove_labels:
         type: list
         elements: str

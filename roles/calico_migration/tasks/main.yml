@@ -30,7 +30,11 @@
     # Also what holds up a second run while the last step of the first has not taken effect.
     - name: Check the sessions as they are
       ansible.builtin.include_tasks: wait.yml
-      when: _calico_migration.check_first
+      when: _calico_migration.check_first or ansible_check_mode
+
+    - name: Give the preview
+      ansible.builtin.include_tasks: preview.yml
+      when: ansible_check_mode
 
     - name: Take the steps
       ansible.builtin.include_tasks: step.yml

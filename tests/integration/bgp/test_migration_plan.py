@@ -75,6 +75,15 @@ def test_an_unsafe_plan_is_refused(etcd):
     result.failure("invalid_argument", "isolated_node", "rr1", "nothing was written")
 
 
+def test_a_filter_that_only_the_new_peerings_name_counts(etcd):
+    fill(etcd)
+    etcd.put(resource("IPPool", "pods", {"cidr": "198.18.0.0/16"}))
+    etcd.put(resource("BGPFilter", "own-only", {"exportV4": [{"action": "Reject", "source": "RemotePeers"}]}))
+    filtered = peer("peer-to-rrs", **TO_REFLECTORS["spec"], filters=["own-only"])
+    result = plan(etcd, to="route_reflectors", peerings=[filtered, BETWEEN_REFLECTORS], reflectors=REFLECTORS)
+    result.failure("invalid_argument", "Turn the mesh off", "filtered_routes", "BGPFilter own-only")
+
+
 def test_an_option_for_the_other_direction_is_refused(etcd):
     plan(etcd, to="mesh", reflectors=REFLECTORS).failure("invalid_argument", "reflectors has no meaning")
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from lab import ROOT, run_playbook, unreachable_host
+from lab import ROOT, resource, run_playbook, unreachable_host
 from lab.inventories import cluster_of, stored_mesh
 
 THERE = ROOT / "playbooks/migrate_to_route_reflectors.yml"
@@ -39,12 +39,25 @@ def test_a_refusal_comes_before_any_write(etcd, tmp_path, variables, args, words
     assert etcd.versions() == before
 
 
-def test_it_shows_its_plan_stops_at_a_failure_and_resumes(cluster_on, kube):
+def put_pod(store, node):
+    owner = {"secondary": {"node": node, "namespace": "shop", "pod": "cart"}}
+    block = {"cidr": "198.18.2.0/32", "allocations": [0], "unallocated": [], "attributes": [owner]}
+    store.put(resource("IPAMBlock", "198-18-2-0-32", block | {"strictAffinity": False}))
+
+
+def test_it_shows_its_plan_stops_at_a_failure_and_resumes(cluster_on, kube, tmp_path):
     cluster = cluster_on(kube).boot("cp", "rr1", "rr2")
+    put_pod(kube, "rr1")
     inventory, before = cluster.inventory(REFLECTORS, calico_migration_pause=0), kube.versions()
 
-    (shown,) = run_playbook(THERE, inventory, args=["--check"]).ok(changed=True).find("Show the plan")
-    plan = shown.result["msg"]
+    file = tmp_path / "preview.txt"
+    run = run_playbook(THERE, inventory, extra_vars={"calico_migration_preview": file}, args=["--check"])
+    plan = run.ok(changed=True).find("Show the plan")[0].result["msg"]
+    preview = run.find("Show the preview")[0].result["msg"]
+    assert file.read_text().splitlines() == preview
+    assert {'    + spec.bgp.routeReflectorClusterID: "1.0.0.2"', "    shop/cart"} < set(preview)
+    assert "would not stop the run" in preview[-1]
+    assert "cuts 1 pod off from the other nodes for about 2 s: shop/cart" in " ".join(run.output.split())
     assert plan[1:] == ["Make rr1 a route reflector", "Make rr2 a route reflector", "Turn the mesh off"]
     assert kube.versions() == before
 
@@ -57,7 +70,11 @@ def test_it_shows_its_plan_stops_at_a_failure_and_resumes(cluster_on, kube):
 
     stopped = kube.versions()
     assert "BGP was not ready on cp" in failure_of(run_playbook(THERE, inventory, extra_vars=impatient))
+    preview = run_playbook(THERE, inventory, args=["--check"]).ok().find("Show the preview")[0].result["msg"]
+    assert "would stop the run before it writes anything" in " ".join(preview)
+    assert any(line.startswith("  cp: BGP was not ready") for line in preview)
     assert kube.versions() == stopped
+    assert kube.names("BGPPeer") == ["peer-to-rrs", "rr-mesh"]
 
     cluster.machines["cp"].follows_datastore = True
     cluster.render()

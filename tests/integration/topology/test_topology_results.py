@@ -38,6 +38,7 @@ def test_a_definition_is_assumed_and_never_written(mesh):
     text = "\ufeff" + yaml.safe_dump_all([PROMOTION, TO_REFLECTORS, MESH_OFF]).replace("\n", "\r\n")
     result = mesh.run("calico_topology_info", definition=text, nodes="n1").ok(changed=False)
     common = {"node": "n1", "as_number": 64512, "type": "node", "route_reflector_client": True}
+    common |= {"port": 179, "local_as_number": 64512, "passive": False}
     assert result["sessions"] == [{**common, "address": f"192.0.2.{n}", "peer_node": f"n{n}"} for n in (2, 3)]
     assert (result["summary"]["mesh"], result["summary"]["route_reflectors"]) == (False, ["n1"])
     assert mesh.versions() == before

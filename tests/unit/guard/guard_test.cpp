@@ -69,6 +69,15 @@ TEST_CASE("the guard lists only what a write can affect") {
   CHECK(contains(listed(cluster, reflector(1, "1.0.0.2")), "Node"));
 }
 
+TEST_CASE("the guard judges a filter by the routes that it would withhold") {
+  const Design behind_router = workers(2) + mesh_off() + pool() + object("BGPFilter", "f", "");
+  const Design rejecting = object("BGPFilter", "f", "exportV4: [{action: Reject}]");
+  const std::string withheld = "error filtered_routes IPv4 w1 w2 BGPFilter f BGPPeer router IPPool pool";
+  CHECK(Guarded(behind_router + router("router", "filters: [f]")).write(rejecting) == withheld);
+  CHECK(Guarded(behind_router + router() + rejecting).write(router("router", "filters: [f]")) == withheld);
+  CHECK(Guarded(behind_router + router()).write(rejecting) == "");
+}
+
 TEST_CASE("the guard judges the end of a batch, and not what was wrong before") {
   CHECK(Guarded(workers() + pool()).write(mesh_off() + router(), OnHarm::fail) == "");
   CHECK(Guarded(workers() + pool("disableBGPExport: true")).write(pool("ipipMode: Always"), OnHarm::fail) == "");
