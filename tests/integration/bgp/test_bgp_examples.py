@@ -11,7 +11,7 @@ from lab.bgp.designs import node
 from lab.inventories import stored_mesh
 from lab.releases import NEWEST, OLDEST, Collection
 
-PAGE = "".join((ROOT / f"docs/{name}.md").read_text() for name in ("doctor", "bgp"))
+PAGE = "".join((ROOT / f"docs/{name}.md").read_text() for name in ("doctor", "bgp", "migrations"))
 
 
 def blocks(language):

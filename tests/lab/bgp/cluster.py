@@ -15,15 +15,23 @@ from ..store import Store
 from .confd import Snapshot
 from .machine import Machine
 from .network import Switch, require_namespaces
+from .programs import Release
+from .real_machine import RealMachine, pools
 
 _POLL_SECONDS = 0.1
 
 
 class BgpCluster:
-    """A context manager. Beside etcd, `kubernetes` gets a Node for each machine too."""
+    """A context manager. Beside etcd, `kubernetes` gets a Node for each machine too.
 
-    def __init__(self, store: Store, kubernetes: KubeStore | None = None) -> None:
+    With `release` the machines run Calico's own programs, and otherwise Debian's BIRD and the lab's renderer.
+    """
+
+    def __init__(self, store: Store, kubernetes: KubeStore | None = None, release: Release | None = None) -> None:
         require_namespaces()
+        if release:
+            release.bird(4)
+        self.release = release
         self.store = store
         self.kubernetes = kubernetes
         # A socket's path has at most 107 bytes.
@@ -50,16 +58,21 @@ class BgpCluster:
     def add(self, name: str, *, ipv6: bool = False, **node: Any) -> Machine:
         """Plug a machine in and register its Node. `node` is for Store.add_node."""
         self._added += 1
-        machine = Machine(name, self._added, self.folder / name, (4, 6) if ipv6 else (4,))
-        networks = [f"{address}/{24 if family == 4 else 64}" for family, address in machine.addresses.items()]
-        with self._lock:
-            self.machines[name] = machine
-            self._switch.plug(machine.namespace, f"port{machine.number}", networks)
+        machine = self.plug(name, self._added, (4, 6) if ipv6 else (4,))
         if ipv6:
-            node["ipv6Address"] = networks[1]
-        self.store.add_node(name, ipv4=networks[0], **node)
+            node["ipv6Address"] = machine.networks[6]
+        self.store.add_node(name, ipv4=machine.networks[4], **node)
         if self.kubernetes:
             self.kubernetes.add_node(name, ipv4=None)
+        return machine
+
+    def plug(self, name: str, number: int, families: tuple[int, ...]) -> Machine:
+        """A machine, without a Node."""
+        place = (name, number, self.folder / name, families)
+        machine = RealMachine(*place, self.release, self.store) if self.release else Machine(*place)
+        with self._lock:
+            self.machines[name] = machine
+            self._switch.plug(machine.namespace, f"port{number}", list(machine.networks.values()))
         return machine
 
     def remove(self, name: str) -> None:
@@ -81,8 +94,12 @@ class BgpCluster:
 
     def start(self) -> None:
         """Start BIRD everywhere, and keep it in step with the datastore."""
+        if self.release:
+            for pool in pools():
+                self.store.put(pool)
         self.render()
-        self._confd.start()
+        if not self.release:
+            self._confd.start()
 
     def render(self) -> None:
         with self._lock:
@@ -90,20 +107,20 @@ class BgpCluster:
             for machine in self.machines.values():
                 machine.configure(snapshot)
 
-    def missing_routes(self) -> set[tuple[str, str]]:
+    def missing_routes(self, family: int = 4) -> set[tuple[str, str]]:
         """Each node, with each other whose block it has no route to."""
-        machines = list(self.machines.values())
-        learnt = {machine.name: machine.learnt() | {machine.number} for machine in machines}
+        machines = [machine for machine in list(self.machines.values()) if family in machine.addresses]
+        learnt = {machine.name: machine.learnt(family) | {machine.number} for machine in machines}
         return {(name, other.name) for name in learnt for other in machines if other.number not in learnt[name]}
 
     def wait_for_routes(self) -> None:
-        wait_until(lambda: not self.missing_routes(), "every node to have every route")
+        wait_until(lambda: not self.missing_routes(4) | self.missing_routes(6), "every node to have every route")
 
     def boot(self, *names: str, ipv6: bool = False) -> Self:
         """Start a healthy cluster of these machines, with the objects that are stored already."""
         for name in names:
             self.add(name, ipv6=ipv6)
-        self.store.install_calico()
+        self.store.install_calico(*([self.release.version] if self.release else []))
         self.start()
         self.wait_for_routes()
         return self

@@ -31,6 +31,10 @@ class Session:
     as_number: int
     local_as: int
     client: bool
+    passive: bool = False
+    allows_own_as: bool = False
+    # It is for a port on which no node's BIRD listens, and confd gives no node a session back.
+    astray: bool = False
 
     @property
     def family(self) -> int:
@@ -144,7 +148,8 @@ class Snapshot:
         mistaken = kind == "mesh" and self._mesh_takes_local_as and not remote.has_own_as
         expected = local.as_number if mistaken else remote.as_number
         for address in remote.addresses.values():
-            yield Session(address, remote.port, kind, expected, local.as_number, client)
+            passive = kind == "mesh" and address > local.addresses.get(family_of(address), "")
+            yield Session(address, remote.port, kind, expected, local.as_number, client, passive)
 
     def _forward(self, local: Node, kind: str) -> Iterator[Session]:
         for peer in self.peers:
@@ -157,8 +162,13 @@ class Snapshot:
             theirs, ours = int(peer.get("asNumber", 0)), int(peer.get("localASNumber", local.as_number))
             address, port = split_port(peer["peerIP"])
             client = bool(local.cluster_id) and theirs == ours
-            session = Session(str(ipaddress.ip_address(address)), port, kind, theirs, ours, client)
+            is_node = any(address in node.addresses.values() for node in self.nodes.values())
+            passive = kind == "global" and is_node and address > local.addresses.get(family_of(address), "")
+            allows = "numAllowedLocalASNumbers" in peer
+            session = Session(str(ipaddress.ip_address(address)), port, kind, theirs, ours, client, passive, allows)
             known = self._recognised(peer)
+            listening = {node.port or 179 for node in self.nodes.values() if session.address in node.addresses.values()}
+            session = replace(session, astray=bool(listening) and port not in {0, *listening} and not known)
             yield replace(session, port=known[0].port) if known and not session.port else session
 
     def _reverse(self, local: Node) -> Iterator[Session]:

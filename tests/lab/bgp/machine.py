@@ -9,10 +9,10 @@ from pathlib import Path
 from ..process import Process
 from .confd import Snapshot
 from .network import Namespace
+from .programs import DAEMONS
 from .render import render
 
 _GATEWAY_FLAG = 0x2
-_PROGRAMS = {4: "bird", 6: "bird6"}
 
 
 class Machine:
@@ -24,7 +24,8 @@ class Machine:
         self.folder = folder
         self.follows_datastore = True
         self.addresses = {family: {4: f"192.0.2.{number}", 6: f"2001:db8::{number}"}[family] for family in families}
-        self.blocks = {4: f"198.18.{number}.0/24", 6: f"2001:db8:1:{number}::/64"}
+        self.networks = {family: f"{text}/{24 if family == 4 else 64}" for family, text in self.addresses.items()}
+        self.blocks = {4: f"198.18.{number}.0/24", 6: f"2001:db8:1:{number}::/122"}
         self.namespace = Namespace(folder)
         self.daemons = {family: self._daemon(family) for family in families}
         self._configurations: dict[int, str] = {}
@@ -65,24 +66,30 @@ class Machine:
             daemon.stop()
         self.namespace.close()
 
-    def learnt(self) -> set[int]:
-        """The numbers of the machines whose IPv4 block the kernel has a route to."""
-        rows = [row.split() for row in Path(f"/proc/{self.namespace.pid}/net/route").read_text().splitlines()[1:]]
-        return {int(row[1], 16).to_bytes(4, "little")[2] for row in rows if int(row[3], 16) & _GATEWAY_FLAG}
+    def learnt(self, family: int = 4) -> set[int]:
+        """The numbers of the machines whose block the kernel has a route to."""
+        table = Path(f"/proc/{self.namespace.pid}/net/{'route' if family == 4 else 'ipv6_route'}").read_text()
+        rows = [row.split() for row in table.splitlines()]
+        if family == 6:
+            return {int(row[0][12:16]) for row in rows if int(row[8], 16) & _GATEWAY_FLAG}
+        return {int(row[1], 16).to_bytes(4, "little")[2] for row in rows[1:] if int(row[3], 16) & _GATEWAY_FLAG}
 
-    def established(self) -> int:
-        """How many IPv4 sessions are up."""
+    def established(self, family: int = 4) -> int:
+        """How many sessions are up."""
         with socket.socket(socket.AF_UNIX) as control, control.makefile() as reply:
-            control.connect(str(self._file(4, "ctl")))
+            control.connect(str(self._file(family, "ctl")))
             control.sendall(b"show protocols\n")
             return sum("Established" in line for line in takewhile(lambda line: not line.startswith("0000"), reply))
 
     def _file(self, family: int, suffix: str) -> Path:
-        return self.folder / f"{_PROGRAMS[family]}.{suffix}"
+        return self.folder / f"{DAEMONS[family]}.{suffix}"
+
+    def _program(self, family: int) -> str:
+        return DAEMONS[family]
 
     def _daemon(self, family: int) -> Process:
         files = [f"-{flag}{self._file(family, suffix)}" for flag, suffix in (("c", "cfg"), ("s", "ctl"), ("P", "pid"))]
-        return Process(self.namespace.command(_PROGRAMS[family], "-f", "-R", *files), self._file(family, "log"))
+        return Process(self.namespace.command(self._program(family), "-d", "-R", *files), self._file(family, "log"))
 
     def _start(self, family: int) -> None:
         def greets() -> bytes:

@@ -1,10 +1,15 @@
 """Network namespaces without names. Each ends with the process that holds it, so none can be left behind."""
 
+import ctypes
+import socket
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ..process import Process
 from ..tools import UnavailableError, find_tool
+
+_CLONE_NEWNET = 0x40000000
 
 
 def require_namespaces() -> None:
@@ -29,6 +34,18 @@ class Namespace:
 
     def ip(self, *lines: str) -> None:
         subprocess.run(self.command("ip", "-batch", "-"), input="\n".join(lines), text=True, check=True)
+
+    def socket(self, family: int, kind: int) -> socket.socket:
+        """A socket stays in the namespace where it was made, so a thread goes there to make it, and ends."""
+
+        def make() -> socket.socket:
+            with Path(f"/proc/{self.pid}/ns/net").open() as handle:
+                if ctypes.CDLL(None, use_errno=True).setns(handle.fileno(), _CLONE_NEWNET) != 0:
+                    raise OSError(ctypes.get_errno(), "setns")
+            return socket.socket(family, kind)
+
+        with ThreadPoolExecutor(max_workers=1) as visitor:
+            return visitor.submit(make).result()
 
     def close(self) -> None:
         self._holder.stop()

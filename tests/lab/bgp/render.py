@@ -14,7 +14,6 @@ protocol static {{ route {block} blackhole; }}
 protocol kernel {{ learn; persist; scan time 2; graceful restart; merge paths on; export where net ~ {pool}; }}
 template bgp calico {{
   debug {{ states }};
-  multihop;
   gateway recursive;
   source address {address};
   import all;
@@ -27,6 +26,7 @@ template bgp calico {{
 }}
 """
 POOLS = {4: "198.18.0.0/16", 6: "2001:db8:1::/48"}
+BLOCK_SIZES = {4: 24, 6: 122}
 
 
 def protocol_name(session: Session) -> str:
@@ -37,14 +37,19 @@ def protocol_name(session: Session) -> str:
 def render(node: Node, family: int, block: str, sessions: list[Session]) -> str:
     address = node.addresses[family]
     listen = f"listen bgp port {node.port};" if node.port else ""
-    text = _COMMON.format(router_id=node.addresses[4], listen=listen, block=block, pool=POOLS[family], address=address)
+    router_id = node.addresses.get(4, "0.0.0.1")
+    text = _COMMON.format(router_id=router_id, listen=listen, block=block, pool=POOLS[family], address=address)
     for session in sorted(sessions, key=protocol_name):
         if session.family != family:
             continue
         port = f" port {session.port}" if session.port else ""
         options = [f"local as {session.local_as}", f"neighbor {session.address}{port} as {session.as_number}"]
-        if session.type == "mesh" and session.address > address:
+        if session.type != "mesh":
+            options.append("multihop")
+        if session.passive:
             options.append("passive on")
+        if session.allows_own_as:
+            options.append("allow local as 1")
         if session.client:
             options += ["rr client", f"rr cluster id {node.cluster_id}"]
         text += f"protocol bgp {protocol_name(session)} from calico {{ {'; '.join(options)}; }}\n"

@@ -3,6 +3,8 @@
 stall, mesh   Start a cluster in the background, and write its inventory. Where none can run, say so.
 gaps          Print the gaps in the routes since the last call.
 settle        The same, once every node has every route.
+
+The nodes run the first release in CALICO_CONFD, if that is set.
 """
 
 import json
@@ -20,19 +22,21 @@ from ..store import Store
 from ..tools import MissingToolError, UnavailableError, find_tool
 from .cluster import BgpCluster
 from .network import require_namespaces
+from .programs import releases
 from .routes import RouteWatch
 
 _REPORT = "routes.json"
+_RELEASE = next(iter(releases()), None)
 
 
 def _stall(lab: Lab) -> tuple[BgpCluster, Json]:
-    cluster = lab.keep(BgpCluster(lab.etcd(), lab.kubernetes())).boot("cp1", "w1", "w2-old")
+    cluster = lab.keep(BgpCluster(lab.etcd(), lab.kubernetes(), _RELEASE)).boot("cp1", "w1", "w2-old")
     cluster.stall(replaced="w2-old", by="w2-new", rebooted="w1")
     return cluster, cluster.inventory()
 
 
 def _mesh(lab: Lab) -> tuple[BgpCluster, Json]:
-    cluster = lab.keep(BgpCluster(lab.etcd())).boot("cp1", "w1", "w2", "rr1", "rr2")
+    cluster = lab.keep(BgpCluster(lab.etcd(), release=_RELEASE)).boot("cp1", "w1", "w2", "rr1", "rr2")
     return cluster, cluster.inventory({name: {"cluster_id": "1.0.0.1"} for name in ("rr1", "rr2")})
 
 

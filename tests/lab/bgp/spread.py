@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .confd import Session, Snapshot, split_port
+from .confd import Session, Snapshot
 
 OUTSIDE = ""
 
@@ -28,7 +28,7 @@ class Spread:
         self._towards: dict[tuple[str, str], Session] = {}
         for name in self.nodes:
             for session in sorted(snapshot.sessions(name), key=lambda item: item.type != "mesh"):
-                if session.family == family and session.address in self._names:
+                if session.family == family and session.address in self._names and not session.astray:
                     self._towards.setdefault((name, self._names[session.address]), session)
                 elif session.family == family:
                     self.outside[name].append(session)
@@ -59,13 +59,6 @@ class Spread:
             return False
         return session.as_number != session.local_as or not route.internal or route.from_client or session.client
 
-    def _allows_own_as(self, name: str, session: Session) -> bool:
-        return any(
-            "numAllowedLocalASNumbers" in peer
-            and (peer["node"], split_port(peer["peerIP"])[0]) == (name, session.address)
-            for peer in self._snapshot.peers
-        )
-
     def _onward(self, route: Route) -> Iterator[Route]:
         if route.holder == OUTSIDE:
             for name, sessions in self.outside.items():
@@ -80,6 +73,6 @@ class Spread:
                 reflected = {self.nodes[route.holder].cluster_id} if route.internal else set()
                 sent = Route(other, True, theirs.client, route.cluster_list | reflected, route.as_path)
             cluster_loop = theirs.client and self.nodes[other].cluster_id in sent.cluster_list
-            as_loop = theirs.local_as in sent.as_path and not self._allows_own_as(other, theirs)
+            as_loop = theirs.local_as in sent.as_path and not theirs.allows_own_as
             if self._exports(route, ours) and not cluster_loop and not as_loop:
                 yield sent
