@@ -133,6 +133,11 @@ Module calico_resource_module() {
                .type = Type::boolean,
                .description = "Warn, rather than fail, when a BGPPeer names a BGPFilter that does not exist yet.",
                .fallback = "false"},
+              {.name = "force",
+               .type = Type::boolean,
+               .description = "Delete an IPPool although addresses in it are allocated. They stay allocated.",
+               .fallback = "false",
+               .version_added = "1.1.0"},
               on_harm_option(),
           },
       .returns = with_guard_returns(
