@@ -18,7 +18,8 @@ std::optional<bool> stated_bgp(const Inventory& inventory) {
 
 Entry no_bgp(const Inventory& inventory) {
   return {Level::ok, stated_bgp(inventory) ? "There is no BGP: calico_network_backend is not bird."
-                                           : "There is no BGP, by the cluster type that calico-node has recorded."};
+                                           : "There is no BGP, to judge by the cluster. If there is, set "
+                                             "calico_network_backend to bird."};
 }
 
 void append(Entries& entries, Entries more) { std::ranges::move(more, std::back_inserter(entries)); }
@@ -60,9 +61,6 @@ void examine_version(const ClusterFacts& cluster, DatastoreType type, Examinatio
     report.version = {{Level::error, cluster.failure ? cluster.failure->what() : "It was not read."}};
   } else if (cluster.calico->is_running()) {
     report.version = {{Level::ok, fmt::format("Calico {} on {}.", cluster.calico->version, name_of(type))}};
-    if (!found.has_bgp) {
-      found.has_bgp = std::ranges::count(cluster.calico->cluster_type, "bgp") > 0;
-    }
   } else {
     report.version = {{Level::error, "No calico-node has recorded a version in this datastore."}};
   }
@@ -126,12 +124,27 @@ void add_findings(const Inventory& inventory, const Patient& patient, topology::
   }
 }
 
+/// For an inventory that doesn't say. Where the backend can't be read, BIRD is taken to run if it would have work.
+bool runs_bird(const Patient& patient, const topology::Resources& stored) {
+  std::string backend;
+  patient.with_store([&](Datastore& store) { backend = guard::Sight(store, patient.open_kubernetes).backend(); });
+  if (!backend.empty()) {
+    return backend == "bird";
+  }
+  return !stored.peers.empty() || std::max(routing_of(stored, 4), routing_of(stored, 6)) != topology::Routing::felix;
+}
+
 /// The peerings' drift and the topology, from one list of the Nodes.
 void examine_bgp(const Inventory& inventory, const Patient& patient, Examination& found) {
   Report& report = found.report;
   std::optional<topology::Resources> stored;
   report.topology.clear();
-  attempt(report.topology, "", [&] { stored = patient.read_resources(); });
+  attempt(report.topology, "", [&] {
+    stored = patient.read_resources();
+    if (!found.has_bgp) {
+      found.has_bgp = runs_bird(patient, *stored);
+    }
+  });
   constexpr std::string_view uncompared = "The peerings were not compared: ";
   if (Described(inventory).hosts && stored) {
     attempt(report.drift, uncompared, [&] { append(report.drift, peering_drift(inventory, *stored)); });

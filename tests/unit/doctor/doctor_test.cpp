@@ -21,10 +21,9 @@ struct Surgery : TestInventory {
     }
   }
 
-  void install(const std::string& version, const std::string& type = "k8s,bgp") {
-    store.put(Json(
-        designs::object("ClusterInformation", "default",
-                        fmt::format("datastoreReady: true, calicoVersion: {}, clusterType: '{}'", version, type))));
+  void install(const std::string& version) {
+    store.put(
+        Json(designs::object("ClusterInformation", "default", "datastoreReady: true, calicoVersion: " + version)));
   }
 
   doctor::Examination examine() {
@@ -125,8 +124,11 @@ TEST_CASE_FIXTURE(Surgery, "without the cluster's inventory, the cluster says wh
   CHECK(count_holding(told(report.drift), {"spec.asNumber is unset and should be 65000"}) == 1);
   CHECK(report.unchecked == Strings{"drift of the peerings"});
 
-  install("v3.31.5", "kubespray,k8s");
+  store.erase("IPPool", "default-pool");
+  store.put(Json(designs::vxlan()));
   CHECK(examine().has_bgp == false);
+  store.put(Json(designs::router()));
+  CHECK(examine().has_bgp == true);
 }
 
 TEST_CASE_FIXTURE(Surgery, "from the controller, live sessions are not checked, and the verdict says so") {
