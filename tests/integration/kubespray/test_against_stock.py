@@ -23,6 +23,10 @@ CORRECTIONS = {
     "g": {("BGPPeer", "w1-192.0.2.1", "node"): "w1.example.org"},
     "h": {("Node", "rr1.example.org", field): value for field, value in REFLECTOR.items()},
 }
+OF_OLD_RELEASES = {
+    "e": {("BGPPeer", "w1-tor", "filters"): ["f1"], ("BGPPeer", "w1-tor", "numAllowedLocalASNumbers"): 2},
+    "f": {},
+}
 
 
 @pytest.fixture(scope="module")
@@ -74,10 +78,16 @@ def compare(plays, program, store, tmp_path, letter, variables):
 
 @pytest.mark.parametrize("letter", LETTERS)
 def test_our_inventories_differ_only_by_the_documented_corrections(plays, program, store, tmp_path, letter):
-    existing, new = compare(plays, program, store, tmp_path, letter, {})
+    tasks = plays / "roles/network_plugin/calico/tasks"
+    is_old = "filters" not in (tasks / "peer_with_router.yml").read_text()
 
-    loses_a_range = "ipv4_stack" in (plays / "roles/network_plugin/calico/tasks/install.yml").read_text()
-    assert existing == (CORRECTIONS.get(letter, {}) if letter != "f" or loses_a_range else {})
+    # An old release fails on a host without peers.
+    existing, new = compare(plays, program, store, tmp_path, letter, {"peers": []} if letter == "g" else {})
+
+    assert existing == (CORRECTIONS | (OF_OLD_RELEASES if is_old else {})).get(letter, {})
+    if is_old and letter == "e":
+        # With the AS number, stock has replaced the whole Node.
+        new = {key: value for key, value in new.items() if key[0] != "Node" or key[2] in ("asNumber", "orchRefs")}
     assert new == existing | ({("Node", "rr1", field): None for field in REFLECTOR} if letter == "h" else {})
 
 
