@@ -202,3 +202,21 @@ def test_it_reports_that_no_control_plane_host_answers():
 
     assert "ERROR No control plane host can be reached" in report["Endpoints"]
     assert "ERROR cp is unreachable" in report["Sessions"]
+
+
+def test_the_report_in_the_readme_is_a_real_one(kube):
+    kube.install_calico()
+    for number, host in enumerate(["cp1", "w1", "w2"], 1):
+        kube.add_node(host, ipv4=f"192.0.2.{number}/24")
+    variables = {"cluster_name": "prod", "calico_network_backend": "bird", "calico_ipip_mode": "Always"}
+    variables |= {"calico_vxlan_mode": "Never", "global_as_num": 65000, "calico_doctor_certificate_days": 0}
+    inventory = {"all": {"vars": variables}, "kube_control_plane": {"hosts": {"cp1": {}}}}
+    here = {"hosts": "localhost", "gather_facts": False, "vars": {"calico_connection": kube.connection}}
+    run_playbook([here | {"roles": ["calico_config"]}], inventory).ok()
+    kube.edit_raw("FelixConfiguration", "default", lambda felix: felix["spec"].update(ipipEnabled=False))
+
+    output = run_playbook([here | {"roles": ["calico_doctor"]}], inventory).ok().output
+
+    (shown,) = re.findall(r"```text\n(Calico report.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    printed = re.sub(r"\S+ \S+ UTC", shown.splitlines()[1], output.replace(kube.url, "https://192.0.2.1:6443"))
+    assert " ".join(shown.split()) in " ".join(printed.split()), printed

@@ -28,6 +28,7 @@ def test_the_message_on_the_page_is_real(etcd):
     fill(etcd).delete("BGPPeer", "tor")
     result = etcd.run("calico_node", name="w1", route_reflector_cluster_id="1.0.0.1", on_harm="fail")
     assert result.failure("harmful")["msg"].split() == re.search(r"```text\n(.*?)```", PAGE, re.S)[1].split()
+    assert " ".join(result["msg"].split()) in " ".join((ROOT / "README.md").read_text().split())
     assert result["previous"] == []
 
 
