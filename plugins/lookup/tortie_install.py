@@ -207,7 +207,7 @@ def spliced(role: Path, known: Mapping[str, Any]) -> str:
     if problems:
         raise UnknownError("; ".join(problems[:5]))
     places = places_of_steps(stretches, known)
-    document = yaml.compose(read_text(install))
+    document: Any = yaml.compose(read_text(install))
     step = "{name: Tortie's %s, import_role: {name: tortie_steps, tasks_from: %s, rolespec_validate: false}}"
     document.value = [
         yaml.compose(step % (places[place], places[place])) if place in places else node

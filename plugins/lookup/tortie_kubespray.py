@@ -10,7 +10,7 @@ from ansible import constants
 from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 
-from .tortie_install import mirror
+from .tortie_install import mirror  # type: ignore[import-not-found]
 
 DOCUMENTATION = """
 name: tortie_kubespray
