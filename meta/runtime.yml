@@ -21,3 +21,7 @@ action_groups:
     - calico_role_reflector
     - calico_role_survey
     - calico_role_migration
+    - calico_ipam_info
+    - calico_ipam_release
+    - calico_role_remove_node
+    - calico_role_pool_migration

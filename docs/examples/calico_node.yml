@@ -20,3 +20,8 @@
   tortie.calico.calico_node:
     name: worker1
     unset: [as_number]
+
+- name: Remove a node whose machine is gone, and free its addresses
+  tortie.calico.calico_node:
+    name: worker9
+    state: absent

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
+#include "base/json.hpp"
 #include "base/text.hpp"
 
 namespace tortie {
@@ -18,6 +20,10 @@ class KubernetesCore {
                                const std::string& name) = 0;
   /// One value of a ConfigMap, or "".
   virtual std::string config_value(const std::string& in_namespace, const std::string& name, std::string_view key) = 0;
+  /// Shows every Pod, with little more than its names and addresses, and keeps none. One may be shown twice.
+  virtual void each_pod(const std::function<void(const Json& pod)>& see) = 0;
+  /// NAMESPACE/NAME of every Service.
+  virtual Strings service_names() = 0;
 };
 
 }  // namespace tortie

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "doctor/addresses.hpp"
 #include "doctor/drift.hpp"
 #include "guard/guard.hpp"
 #include "inventory/readers.hpp"
@@ -134,7 +135,7 @@ bool runs_bird(const Patient& patient, const topology::Resources& stored) {
   return !stored.peers.empty() || std::max(routing_of(stored, 4), routing_of(stored, 6)) != topology::Routing::felix;
 }
 
-/// The peerings' drift and the topology, from one list of the Nodes.
+/// The peerings' drift, the topology and the addresses, from one list of the Nodes.
 void examine_bgp(const Inventory& inventory, const Patient& patient, Examination& found) {
   Report& report = found.report;
   std::optional<topology::Resources> stored;
@@ -145,6 +146,9 @@ void examine_bgp(const Inventory& inventory, const Patient& patient, Examination
       found.has_bgp = runs_bird(patient, *stored);
     }
   });
+  if (stored) {
+    examine_addresses(patient, *stored, report);
+  }
   constexpr std::string_view uncompared = "The peerings were not compared: ";
   if (Described(inventory).hosts && stored) {
     attempt(report.drift, uncompared, [&] { append(report.drift, peering_drift(inventory, *stored)); });
@@ -219,6 +223,7 @@ Examination unexamined(const Inventory& inventory, const std::string& reason) {
                      .certificates = unread,
                      .drift = unread,
                      .topology = has_bgp == false ? Entries{no_bgp(inventory)} : unread,
+                     .addresses = unread,
                      .unchecked = {"the datastore's content"}},
           .has_bgp = has_bgp};
 }

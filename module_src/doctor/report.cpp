@@ -17,12 +17,13 @@ struct Section {
   Entries Report::*entries;
 };
 
-constexpr std::array<Section, 6> all_sections{{{"Endpoints", &Report::endpoints},
+constexpr std::array<Section, 7> all_sections{{{"Endpoints", &Report::endpoints},
                                                {"Version", &Report::version},
                                                {"Certificates", &Report::certificates},
                                                {"Drift", &Report::drift},
                                                {"Topology", &Report::topology},
-                                               {"Sessions", &Report::sessions}}};
+                                               {"Sessions", &Report::sessions},
+                                               {"Addresses", &Report::addresses}}};
 constexpr std::array<std::string_view, 4> level_names{"ok", "info", "warning", "error"};
 
 /// Servers and stored objects supply parts of the text, which must not steer a terminal.

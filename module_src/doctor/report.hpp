@@ -30,6 +30,7 @@ struct Report {
   Entries certificates;
   Entries drift;
   Entries topology;
+  Entries addresses;
   Entries sessions;
   /// The topology as Mermaid text, or "".
   std::string diagram;

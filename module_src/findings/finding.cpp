@@ -9,14 +9,16 @@ namespace tortie {
 namespace {
 
 constexpr auto code_names = std::to_array<std::string_view>(
-    {"isolated_node",     "partitioned",          "single_reflector", "shared_cluster_id", "duplicate_address",
-     "unknown_node",      "empty_selector",       "as_mismatch",      "stale_node",        "one_sided_session",
-     "duplicate_session", "invalid_peer",         "peer_down",        "unknown_peer",      "missing_session",
-     "graceful_restart",  "bird_unreachable",     "filtered_routes",  "filtered_services", "unrouted_pool",
-     "encapsulation_off", "pool_over_nodes",      "too_few_blocks",   "node_without_pool", "pool_over_services",
-     "overlapping_pools", "unexported_pool",      "missing_filter",   "missing_password",  "unreadable_password",
-     "conflicting_peers", "unused_configuration", "operator_managed", "withdrawn_range"});
-static_assert(code_names.size() == static_cast<size_t>(FindingCode::withdrawn_range) + 1);
+    {"isolated_node",       "partitioned",          "single_reflector", "shared_cluster_id",   "duplicate_address",
+     "unknown_node",        "empty_selector",       "as_mismatch",      "stale_node",          "one_sided_session",
+     "duplicate_session",   "invalid_peer",         "peer_down",        "unknown_peer",        "missing_session",
+     "graceful_restart",    "bird_unreachable",     "filtered_routes",  "filtered_services",   "unrouted_pool",
+     "encapsulation_off",   "pool_over_nodes",      "too_few_blocks",   "node_without_pool",   "pool_over_services",
+     "overlapping_pools",   "unexported_pool",      "missing_filter",   "missing_password",    "unreadable_password",
+     "conflicting_peers",   "unused_configuration", "operator_managed", "withdrawn_range",     "leaked_address",
+     "unallocated_address", "orphaned_block",       "borrowed_address", "block_outside_pools", "damaged_block",
+     "pool_nearly_full",    "pool_out_of_blocks"});
+static_assert(code_names.size() == static_cast<size_t>(FindingCode::pool_out_of_blocks) + 1);
 
 }  // namespace
 

@@ -47,6 +47,14 @@ enum class FindingCode {
   unused_configuration,
   operator_managed,
   withdrawn_range,
+  leaked_address,
+  unallocated_address,
+  orphaned_block,
+  borrowed_address,
+  block_outside_pools,
+  damaged_block,
+  pool_nearly_full,
+  pool_out_of_blocks,
 };
 
 std::string_view name_of(FindingCode code);

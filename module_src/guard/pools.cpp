@@ -226,7 +226,7 @@ Findings overlapping_pools(const Objects& pools) {
            Severity::error,
            {},
            fmt::format("IPPools {} ({}) and {} ({}) overlap, so their blocks and settings clash. Calico refuses such a "
-                       "pool, but kubectl or two runs at once can store one. Delete the newer with calicoctl.",
+                       "pool, but kubectl or two runs at once can store one. Delete the newer with state: absent.",
                        wide->ref.name, wide->network.text(), inner->ref.name, inner->network.text()),
            {wide->ref, inner->ref},
            {wide->network.address.family}});

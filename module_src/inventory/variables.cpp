@@ -149,6 +149,19 @@ const std::vector<Setting>& all_settings() {
       {"migration_remove_labels", Scope::run, "calico_migration_remove_labels"},
       {"own_with_reflectors", Scope::batch, "peer_with_calico_rr", "false"},
 
+      // Removing a node, and moving to another pool.
+      {"remove_node_name", Scope::host, "calico_remove_node_name kube_override_hostname"},
+      {"remove_node_force", Scope::run, "calico_remove_node_force", "false"},
+      {"remove_node_timeout", Scope::run, "calico_remove_node_timeout", "300"},
+      {"move_from", Scope::run, "calico_pool_migration_from"},
+      {"move_name", Scope::run, "calico_pool_migration_name"},
+      {"move_cidr", Scope::run, "calico_pool_migration_cidr"},
+      {"move_block_size", Scope::run, "calico_pool_migration_block_size"},
+      {"move_temporary_name", Scope::run, "calico_pool_migration_temporary_name"},
+      {"move_temporary_cidr", Scope::run, "calico_pool_migration_temporary_cidr"},
+      {"move_outside_pod_range", Scope::run, "calico_pool_migration_outside_pod_range", "false"},
+      {"move_timeout", Scope::run, "calico_pool_migration_timeout", "300"},
+
       // The guard.
       {"on_harm", Scope::run, "calico_on_harm", R"("auto")"},
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "calico/values/address.hpp"
+#include "modules/ipam_tasks.hpp"
 #include "modules/node_write.hpp"
 #include "modules/resource_tasks.hpp"
 #include "task/module.hpp"
@@ -54,6 +55,16 @@ Change node_change(const Task& task) {
 }
 
 void run_node(Task& task) {
+  if (task.text("state") == "absent") {
+    for (const char* option : {"route_reflector_cluster_id", "as_number", "labels", "unset"}) {
+      if (!task.option(option).empty()) {
+        throw Error(ErrorKind::invalid_argument, fmt::format("{} does not go with state: absent. Remove one.", option));
+      }
+    }
+    const std::string& name = name_option(task, "name");
+    remove_node(task, IpamAccess(task).cluster, {name, task.flag("force")}, guarding_by_option(task));
+    return;
+  }
   write_node(task, node_change(task), task.flag("wait") ? MissingNode::wait : MissingNode::fail,
              guarding_by_option(task));
 }
@@ -63,10 +74,12 @@ void run_node(Task& task) {
 Module calico_node_module() {
   return {
       .name = "calico_node",
-      .summary = "Set a Calico Node's route reflector cluster ID, AS number and labels",
+      .summary = "Set a Calico Node's route reflector cluster ID, AS number and labels, or remove a node",
       .description = {"Changes an existing Node in one conditional write, and starts again from a fresh read whenever "
                       "another writer gets in between.",
-                      "Whatever is not named stays as it is. Nothing is written when nothing differs."},
+                      "Whatever is not named stays as it is. Nothing is written when nothing differs.",
+                      "With state absent it frees a gone node's addresses and blocks, and deletes its own peers, "
+                      "settings and endpoints, and on etcd its Node. It never deletes a Kubernetes Node."},
       .writes = true,
       .options =
           {
@@ -86,13 +99,26 @@ Module calico_node_module() {
                .type = Type::boolean,
                .description = "Wait until timeout for the Node to register. Check mode warns and does not wait.",
                .fallback = "false"},
+              {.name = "state",
+               .description = "absent removes the node from Calico. It fails with in_use while the Kubernetes Node "
+                              "exists, or on etcd without a kubeconfig, while the node has workload endpoints.",
+               .fallback = R"("present")",
+               .choices = {"present", "absent"},
+               .version_added = "1.1.0"},
+              {.name = "force",
+               .type = Type::boolean,
+               .description = "With state absent, remove a node that seems to be in use.",
+               .fallback = "false",
+               .version_added = "1.1.0"},
               on_harm_option(),
           },
       .returns = with_guard_returns(
-          {{"resource", "dict", "The Node as calicoctl shows it."},
+          {{"resource", "dict", "The Node as calicoctl shows it.", "with state present"},
+           {"removed", "list", "The kind and name of each object that was deleted.", "with state absent", "1.1.0"},
+           {"released", "list", "The addresses that were freed.", "with state absent", "1.1.0"},
            {"action", "str", "updated or unchanged; unknown when a write may have been applied.",
             "success, or a write in doubt"},
-           {"attempts", "int", "How often the Node was read and compared."},
+           {"attempts", "int", "How often the Node was read and compared.", "with state present"},
            {"previous", "list",
             "The Node as it was, if it changed, with null for what the task added. As a definition for "
             "calico_resource it restores the Node.",

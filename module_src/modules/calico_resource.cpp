@@ -98,8 +98,8 @@ Module calico_resource_module() {
   return {
       .name = "calico_resource",
       .summary = "Create, change and delete Calico resources as calicoctl would",
-      .description = {"Writes BGPPeers, BGPConfigurations, BGPFilters, FelixConfigurations, IPPools, IPReservations "
-                      "and existing Nodes, with Calico's "
+      .description = {"Writes BGPPeers, BGPConfigurations, BGPFilters, FelixConfigurations, IPPools, IPReservations, "
+                      "the IPAMConfiguration and existing Nodes, with Calico's "
                       "own defaults and validation.",
                       "All the objects are validated before the first is written. They are then written in order, each "
                       "only if it differs."},

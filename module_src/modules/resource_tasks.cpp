@@ -4,6 +4,8 @@
 
 #include "calico/resource.hpp"
 #include "calico/schema/text_rules.hpp"
+#include "ipam/pool_removal.hpp"
+#include "modules/ipam_tasks.hpp"
 
 namespace tortie {
 namespace {
@@ -33,6 +35,12 @@ void report_outcomes(Task& task, const std::vector<Outcome>& outcomes, const Bat
 }
 
 }  // namespace
+
+Batch new_batch(Task& task) {
+  const ipam::Cluster cluster{task.store(), task.connection().type, task.deadline};
+  return {cluster.store, cluster.type, task.deadline, task.journal,
+          ipam::pool_clearance(cluster, witness_for(task), task.flag("force"))};
+}
 
 Json outcome_entry(const Outcome& outcome) {
   Json entry = Json::object();

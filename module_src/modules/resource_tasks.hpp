@@ -7,7 +7,7 @@ namespace tortie {
 inline BatchMode batch_mode(const Task& task) { return task.mode.check ? BatchMode::check : BatchMode::write; }
 
 /// An empty batch on the task's datastore, under its deadline.
-inline Batch new_batch(Task& task) { return {task.store(), task.connection().type, task.deadline, task.journal}; }
+Batch new_batch(Task& task);
 
 /// What run_batch puts in a result besides the usual.
 struct BatchReturns {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "calico/kinds/rules.hpp"
 #include "write/parallel.hpp"
 
 namespace tortie {
@@ -27,10 +28,15 @@ bool needs_requests(const BatchItem& item, BatchMode mode) {
   return mode == BatchMode::write && (is_write(item.planned.action) || item.follows_another);
 }
 
+bool needs_clearance(const Change& change, const Step& step) {
+  return step.action == Action::deleted && rules_of(*change.ref.kind).needs_clearance;
+}
+
 }  // namespace
 
-Batch::Batch(Datastore& store, DatastoreType type, Deadline deadline, Journal& journal)
-    : store_(store), type_(type), deadline_(std::move(deadline)), journal_(journal) {}
+Batch::Batch(Datastore& store, DatastoreType type, Deadline deadline, Journal& journal,
+             std::unique_ptr<Clearance> clearance)
+    : store_(store), type_(type), deadline_(std::move(deadline)), journal_(journal), clearance_(std::move(clearance)) {}
 
 void Batch::add_stage(std::vector<Change> changes) {
   for (Change& change : changes) {
@@ -82,6 +88,12 @@ Step Batch::write(size_t index) {
     report(index, {.action = may_have_written ? Action::unknown : Action::untried, .attempts = attempts});
   };
   try {
+    if (needs_clearance(item.change, item.planned)) {
+      clearance_->clear(ref);
+      // To undo the deletion, the object is wanted as it was before the clearing.
+      const Step last = converge(store_, ref, store_.get(ref), replan, progress, deadline_);
+      return {Action::deleted, item.planned.before, std::nullopt, last.attempts};
+    }
     return converge(store_, ref, item.follows_another ? store_.get(ref) : std::move(item.stored), replan, progress,
                     deadline_);
   } catch (const Error& error) {
@@ -189,12 +201,27 @@ std::vector<PlannedWrite> Batch::writes_in(const std::vector<Wave>& waves) const
   return writes;
 }
 
+void Batch::check_clearance(std::span<const PlannedWrite> writes) {
+  std::vector<PlannedWrite> deletions;
+  std::ranges::copy_if(writes, std::back_inserter(deletions),
+                       [](const PlannedWrite& each) { return needs_clearance(each.change, each.step); });
+  if (deletions.empty()) {
+    return;
+  }
+  if (!clearance_) {
+    throw Error(ErrorKind::internal, deletions.front().change.ref.label() + " can't be deleted by this module.");
+  }
+  clearance_->check(deletions);
+}
+
 void Batch::run(BatchMode mode, const Listener& listener, const Judge& judge) {
   if (const ProblemList problems = check(mode); !problems.empty()) {
     throw refusal(problems);
   }
   const std::vector<Wave> waves = write_order(items_);
-  if (const std::vector<PlannedWrite> writes = writes_in(waves); judge && !writes.empty()) {
+  const std::vector<PlannedWrite> writes = writes_in(waves);
+  check_clearance(writes);
+  if (judge && !writes.empty()) {
     judge(writes);
   }
   listener_ = listener;

@@ -30,6 +30,17 @@ struct PlannedWrite {
   size_t wave = 0;
 };
 
+/// What it takes to delete an object of a kind that `needs_clearance`.
+class Clearance {
+ public:
+  virtual ~Clearance() = default;
+
+  /// Sees all such deletions of a batch before its first write, in check mode too, and throws to stop it.
+  virtual void check(std::span<const PlannedWrite> deletions) = 0;
+  /// Makes one of them safe, and may write to the object itself. Calls may overlap.
+  virtual void clear(const Ref& ref) = 0;
+};
+
 /// Changes that are all read and checked before the first is written. They are written in stages: one stage ends
 /// before the next begins, and the writes within it overlap.
 class Batch {
@@ -39,7 +50,8 @@ class Batch {
   /// Sees all the writes in their order, if there are any, and throws to stop the first.
   using Judge = std::function<void(std::span<const PlannedWrite> writes)>;
 
-  Batch(Datastore& store, DatastoreType type, Deadline deadline, Journal& journal);
+  Batch(Datastore& store, DatastoreType type, Deadline deadline, Journal& journal,
+        std::unique_ptr<Clearance> clearance = nullptr);
 
   /// Within a stage, changes to one object keep their order, and a BGPFilter exists while a peer names it.
   void add_stage(std::vector<Change> changes);
@@ -60,6 +72,7 @@ class Batch {
 
  private:
   [[nodiscard]] std::vector<PlannedWrite> writes_in(const std::vector<Wave>& waves) const;
+  void check_clearance(std::span<const PlannedWrite> writes);
   void run_wave(const Wave& wave, BatchMode mode, Pace& pace);
   void run_item(size_t index, BatchMode mode, Pace& pace);
   Step write(size_t index);
@@ -72,6 +85,7 @@ class Batch {
   DatastoreType type_;
   Deadline deadline_;
   Journal& journal_;
+  std::unique_ptr<Clearance> clearance_;
   std::vector<BatchItem> items_;
   size_t stages_ = 0;
   Listener listener_;

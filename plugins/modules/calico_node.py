@@ -2,11 +2,13 @@
 
 DOCUMENTATION = r"""
 module: calico_node
-short_description: Set a Calico Node's route reflector cluster ID, AS number and labels
+short_description: Set a Calico Node's route reflector cluster ID, AS number and labels, or remove a node
 description:
   - Changes an existing Node in one conditional write, and starts again from a fresh read whenever another
     writer gets in between.
   - Whatever is not named stays as it is. Nothing is written when nothing differs.
+  - With state absent it frees a gone node's addresses and blocks, and deletes its own peers, settings
+    and endpoints, and on etcd its Node. It never deletes a Kubernetes Node.
 version_added: 1.0.0
 author:
   - The Tortie contributors
@@ -47,6 +49,20 @@ options:
     default: false
     description: Wait until timeout for the Node to register. Check mode warns and does not wait.
     type: bool
+  state:
+    choices:
+      - present
+      - absent
+    default: present
+    description: absent removes the node from Calico. It fails with in_use while the Kubernetes Node exists,
+      or on etcd without a kubeconfig, while the node has workload endpoints.
+    type: str
+    version_added: 1.1.0
+  force:
+    default: false
+    description: With state absent, remove a node that seems to be in use.
+    type: bool
+    version_added: 1.1.0
   on_harm:
     choices:
       - auto
@@ -83,6 +99,11 @@ EXAMPLES = r"""
   tortie.calico.calico_node:
     name: worker1
     unset: [as_number]
+
+- name: Remove a node whose machine is gone, and free its addresses
+  tortie.calico.calico_node:
+    name: worker9
+    state: absent
 """
 
 RETURN = r"""
@@ -92,7 +113,7 @@ action:
   type: str
 attempts:
   description: How often the Node was read and compared.
-  returned: success
+  returned: with state present
   type: int
 connection:
   description: The datastore_type, the endpoint and the source of the settings. In Kubernetes also the
@@ -118,9 +139,19 @@ previous:
   returned: success, or a write in doubt
   type: list
   version_added: 1.1.0
+released:
+  description: The addresses that were freed.
+  returned: with state absent
+  type: list
+  version_added: 1.1.0
+removed:
+  description: The kind and name of each object that was deleted.
+  returned: with state absent
+  type: list
+  version_added: 1.1.0
 resource:
   description: The Node as calicoctl shows it.
-  returned: success
+  returned: with state present
   type: dict
 trace:
   description: Each request's method, url, status or error, and seconds.

@@ -4,8 +4,8 @@ DOCUMENTATION = r"""
 module: calico_resource
 short_description: Create, change and delete Calico resources as calicoctl would
 description:
-  - Writes BGPPeers, BGPConfigurations, BGPFilters, FelixConfigurations, IPPools, IPReservations and existing
-    Nodes, with Calico's own defaults and validation.
+  - Writes BGPPeers, BGPConfigurations, BGPFilters, FelixConfigurations, IPPools, IPReservations, the
+    IPAMConfiguration and existing Nodes, with Calico's own defaults and validation.
   - All the objects are validated before the first is written. They are then written in order, each only
     if it differs.
 version_added: 1.0.0
@@ -58,6 +58,11 @@ options:
     default: false
     description: Warn, rather than fail, when a BGPPeer names a BGPFilter that does not exist yet.
     type: bool
+  force:
+    default: false
+    description: Delete an IPPool although addresses in it are allocated. They stay allocated.
+    type: bool
+    version_added: 1.1.0
   on_harm:
     choices:
       - auto

@@ -14,9 +14,10 @@ using tortie::name_of;
 using tortie::Severity;
 using tortie::to_json;
 
-/// The task that takes a Node out of every peering, as a sentence without its subject or full stop.
+/// The tasks that deal with the Node of a machine that is gone, as a sentence without its full stop.
 inline std::string repair_for(const std::string& node) {
-  return "calico_node with name: " + node +
+  return "the role calico_remove_node with calico_remove_node_name: " + node +
+         " removes it and frees its addresses, and calico_node with name: " + node +
          " and unset: [ipv4_address, ipv6_address] takes it out of every peering without touching IPAM";
 }
 

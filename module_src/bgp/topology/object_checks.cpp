@@ -42,8 +42,8 @@ void check_stale_nodes(const Cluster& cluster, Findings& findings) {
                   "If its machine is gone, each peer that restarts withholds its routes while it waits for it; {}.",
                   repair_for(node.name))
             : fmt::format(
-                  "It has no BGP address, so it holds nothing up. If its machine is gone, 'calicoctl delete "
-                  "node {}' removes it and frees its IPAM blocks.",
+                  "It has no BGP address, so it holds nothing up. If its machine is gone, the role calico_remove_node "
+                  "with calico_remove_node_name: {} removes it and frees its IPAM blocks.",
                   node.name);
     findings.push_back({Code::stale_node,
                         Severity::warning,

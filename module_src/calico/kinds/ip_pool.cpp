@@ -184,8 +184,7 @@ constexpr WriteRules ip_pool_rules{
     .check_fields = relate_pool,
     .check_update = check_pool_update,
     .check_neighbours = check_new_pool,
-    .why_not_deleted =
-        "deleting an IPPool must also release its blocks. Set `disabled: true`, or use `calicoctl delete ippool`.",
+    .needs_clearance = true,
 };
 
 }  // namespace

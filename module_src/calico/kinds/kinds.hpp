@@ -26,6 +26,8 @@ struct Kind {
     bool is_tiered = false;
     /// Its plural in crd.projectcalico.org/v1, where that differs.
     std::string_view v1_plural = {};
+    /// Its name there, likewise.
+    std::string_view v1_name = {};
     /// Gives a resource that was read from that group v3's field types.
     void (*from_v1)(Json& resource) = nullptr;
     /// The reverse, on a spec that is to be written there.
@@ -87,6 +89,8 @@ struct Ref {
   const Kind* kind = nullptr;
   std::string name;
   std::string in_namespace;
+  /// For a kind with an `etcd_prefix`, the rest of its key. Without it, reading the object takes a list.
+  std::string key_suffix = {};
 
   /// "BGPPeer rr-mesh" or "NetworkPolicy web/allow", to begin a message with.
   [[nodiscard]] std::string label() const;

@@ -95,7 +95,7 @@ constexpr WriteRules node_rules{
     .when_missing = "To wait for it, use calico_node with wait: true; to skip it, state: patched.",
     .why_not_replaced =
         "replacing a Node would drop what calico-node keeps on it. Use `state: present`, with null to remove a field.",
-    .why_not_deleted = "deleting a Node must also release its addresses. Use `calicoctl delete node`.",
+    .why_not_deleted = "deleting a Node must also release its addresses. Use calico_node with `state: absent`.",
 };
 
 }  // namespace

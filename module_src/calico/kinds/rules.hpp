@@ -55,6 +55,8 @@ struct WriteRules {
   /// What else replacing or deleting one takes, which we don't do. Empty where it takes nothing else.
   std::string_view why_not_replaced = {};
   std::string_view why_not_deleted = {};
+  /// Whether a batch's Clearance has to prepare its deletion.
+  bool needs_clearance = false;
 };
 
 /// A kind's rules. Those of a kind that we only read are all empty.

@@ -105,7 +105,7 @@ void decode_spec(const Kind& kind, Stored stored, Listing& listing) {
 Entry spec_entry(const Kind& kind, const Json& resource) {
   Json spec = resource.value("spec", Json::object());
   const std::string rest = kind.storage.to_etcd(spec);
-  return {std::string(kind.storage.etcd_prefix) + rest, to_text(spec), resource};
+  return {std::string(kind.storage.etcd_prefix) + rest, to_text(spec), storable_part(kind, resource)};
 }
 
 Entry resource_entry(std::string key, const StoredName& name, const Json& resource) {
@@ -163,6 +163,14 @@ void decode_pair(const Kind& kind, const Json& pair, Listing& listing) {
     restore_name(kind, stored);
   }
   listing.objects.push_back(std::move(stored));
+}
+
+Json storable_part(const Kind& kind, Json resource) {
+  if (kind.storage.to_etcd != nullptr && dig(resource, {"metadata"}).is_object()) {
+    resource["metadata"].erase("labels");
+    resource["metadata"].erase("annotations");
+  }
+  return resource;
 }
 
 Entry new_entry(const Ref& ref, const StoredName& name, const Json& resource) {

@@ -23,6 +23,9 @@ struct Entry {
   Json resource;
 };
 
+/// A kind whose value is a bare spec has no place for labels or annotations.
+Json storable_part(const Kind& kind, Json resource);
+
 Entry new_entry(const Ref& ref, const StoredName& name, const Json& resource);
 Entry entry_replacing(const Kind& kind, const Stored& current, const Json& resource);
 

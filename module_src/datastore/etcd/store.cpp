@@ -36,6 +36,9 @@ std::optional<Stored> EtcdStore::get(const Ref& ref) {
     const std::optional<Ref> older = stored ? std::nullopt : behind_default_tier(ref);
     return older ? get_key(*ref.kind, etcd::key_of(*older)) : std::move(stored);
   }
+  if (!ref.key_suffix.empty()) {
+    return get_key(*ref.kind, etcd::key_prefix(*ref.kind, "") + ref.key_suffix);
+  }
   // IPAM's keys can't be worked out from a name.
   Listing named = list_stored(*ref.kind, "", [&](const Json& each) {
     return text_at(each, {"metadata", "name"}) == ref.name;
@@ -85,6 +88,10 @@ Listing EtcdStore::list_stored(const Kind& kind, const std::string& in_namespace
 
 std::vector<Json> EtcdStore::list(const Kind& kind, const std::string& in_namespace, const ListFilter& keep) {
   return readable_resources(list_stored(kind, in_namespace, keep), journal_);
+}
+
+Stored EtcdStore::forecast(const Ref& ref, const std::optional<Stored>& /*current*/, Json resource) const {
+  return {etcd::storable_part(*ref.kind, std::move(resource))};
 }
 
 void EtcdStore::probe() { range({{"key", to_base64(etcd::key_of({&kinds::cluster_information, "default"}))}}); }

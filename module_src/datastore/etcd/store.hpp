@@ -18,10 +18,7 @@ class EtcdStore final : public Datastore {
   void probe() override;
   [[nodiscard]] Json certificates() const override { return gateway_.certificates(); }
 
-  [[nodiscard]] Stored forecast(const Ref& /*ref*/, const std::optional<Stored>& /*current*/,
-                                Json resource) const override {
-    return {std::move(resource)};
-  }
+  [[nodiscard]] Stored forecast(const Ref& ref, const std::optional<Stored>& current, Json resource) const override;
   std::optional<Json> rehearse(const Ref& /*ref*/, const std::optional<Stored>& /*current*/,
                                const Json& resource) override {
     return resource;

@@ -2,10 +2,25 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
 #include "calico/kinds/kinds.hpp"
+#include "datastore/kubernetes/protobuf.hpp"
+#include "datastore/paging.hpp"
 #include "net/retry.hpp"
 
 namespace tortie {
+namespace {
+
+bool matters_in_core_list(size_t depth, std::string_view key) {
+  // Depth 4 is inside an item's metadata, spec and status.
+  constexpr std::array<std::string_view, 8> wanted{"name",  "namespace", "annotations", "nodeName",
+                                                   "phase", "hostIP",    "podIP",       "podIPs"};
+  return depth != 4 || std::ranges::find(wanted, key) != wanted.end();
+}
+
+}  // namespace
 
 Json ApiCore::fetch(std::string_view plural, const std::string& in_namespace, const std::string& name) {
   // No object has any other name, and such a name is safe in a path.
@@ -58,6 +73,46 @@ bool ApiCore::may_list_secret(const std::string& in_namespace, const std::string
 std::string ApiCore::config_value(const std::string& in_namespace, const std::string& name, std::string_view key) {
   const Json map = fetch("configmaps", in_namespace, name);
   return text_at(map, {"data", key});
+}
+
+void ApiCore::each_item(Request request, std::string_view kind, const std::function<void(const Json& item)>& see) {
+  // So little is kept of an item that a page can be longer than usual.
+  constexpr size_t stretch = 4;
+  const std::string path = request.path;
+  const auto read = [&](const std::string& cursor, size_t size) -> Page {
+    request.path =
+        fmt::format("{}?limit={}{}{}", path, size * stretch, cursor.empty() ? "" : "&continue=", url_encode(cursor));
+    const Reply reply = retrying(deadline_, [&] { return api_.ask(request); });
+    if (reply.status == 410) {
+      return {.expired = api_.refusal(reply).what()};
+    }
+    if (reply.status != 200) {
+      throw api_.refusal(reply);
+    }
+    const Json list = api_.object_in(reply, matters_in_core_list);
+    if (text_at(list, {"kind"}) != kind || !dig(list, {"items"}).is_array()) {
+      throw unexpected_reply(api_.server(), reply, fmt::format("no {}", kind), "a Kubernetes API server");
+    }
+    for (const Json& item : dig(list, {"items"})) {
+      see(item);
+    }
+    return {.next = text_at(list, {"metadata", "continue"})};
+  };
+  read_pages(read, nullptr, deadline_);
+}
+
+void ApiCore::each_pod(const std::function<void(const Json& pod)>& see) {
+  each_item(
+      {.method = "GET", .path = "/api/v1/pods", .accept = fmt::format("{}, application/json", kubernetes_protobuf)},
+      "PodList", see);
+}
+
+Strings ApiCore::service_names() {
+  Strings names;
+  each_item({.method = "GET", .path = "/api/v1/services"}, "ServiceList", [&](const Json& service) {
+    names.push_back(text_at(service, {"metadata", "namespace"}) + "/" + text_at(service, {"metadata", "name"}));
+  });
+  return names;
 }
 
 }  // namespace tortie

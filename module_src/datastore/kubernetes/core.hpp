@@ -12,8 +12,11 @@ class ApiCore final : public KubernetesCore {
   std::optional<Strings> secret_keys(const std::string& in_namespace, const std::string& name) override;
   bool may_list_secret(const std::string& in_namespace, const std::string& account, const std::string& name) override;
   std::string config_value(const std::string& in_namespace, const std::string& name, std::string_view key) override;
+  void each_pod(const std::function<void(const Json& pod)>& see) override;
+  Strings service_names() override;
 
  private:
+  void each_item(Request request, std::string_view kind, const std::function<void(const Json& item)>& see);
   /// Null for a missing object.
   Json fetch(std::string_view plural, const std::string& in_namespace, const std::string& name);
 

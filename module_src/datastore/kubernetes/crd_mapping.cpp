@@ -110,8 +110,9 @@ Json resource_from_crd(const Kind& kind, Json raw, CrdGroup group) {
 
 Json resource_to_crd(const Ref& ref, const std::optional<Stored>& current, const Json& resource, CrdGroup group,
                      const StoredName& new_name) {
+  const std::string_view v1_name = group == CrdGroup::v1 ? ref.kind->storage.v1_name : "";
   Json raw = current ? current->raw
-                     : Json{{"kind", ref.kind->name},
+                     : Json{{"kind", v1_name.empty() ? ref.kind->name : v1_name},
                             {"apiVersion", api_version_of(group)},
                             {"metadata", {{"name", new_name.name.empty() ? ref.name : new_name.name}}}};
   raw["spec"] = resource.value("spec", Json::object());

@@ -43,6 +43,17 @@ constexpr std::array wire_node{nested(1, "metadata", Wire::message, wire_metadat
 constexpr std::array<WireField, 1> wire_list_metadata{{{3, "continue"}}};
 constexpr std::array wire_node_list{nested(1, "metadata", Wire::message, wire_list_metadata),
                                     nested(2, "items", Wire::messages, wire_node)};
+constexpr std::array<WireField, 3> wire_pod_metadata{
+    {{1, "name"}, {3, "namespace"}, {12, "annotations", Wire::text_map}}};
+constexpr std::array<WireField, 1> wire_pod_spec{{{10, "nodeName"}}};
+constexpr std::array<WireField, 1> wire_pod_ip{{{1, "ip"}}};
+constexpr std::array wire_pod_status{WireField{1, "phase"}, WireField{5, "hostIP"}, WireField{6, "podIP"},
+                                     nested(12, "podIPs", Wire::messages, wire_pod_ip)};
+constexpr std::array wire_pod{nested(1, "metadata", Wire::message, wire_pod_metadata),
+                              nested(2, "spec", Wire::message, wire_pod_spec),
+                              nested(3, "status", Wire::message, wire_pod_status)};
+constexpr std::array wire_pod_list{nested(1, "metadata", Wire::message, wire_list_metadata),
+                                   nested(2, "items", Wire::messages, wire_pod)};
 constexpr std::array<WireField, 1> wire_status_details{{{1, "name"}}};
 constexpr std::array wire_status{WireField{3, "message"}, WireField{4, "reason"},
                                  nested(5, "details", Wire::message, wire_status_details)};
@@ -127,13 +138,14 @@ Json from_kubernetes_protobuf(std::string_view body, const Origin& origin) {
     const std::string_view kind = wire_bytes(wire_bytes(body, 1), 2);
     const std::string_view content = wire_bytes(body, 2);
     // A body cut just after its type would otherwise read as an empty list.
-    if (content.empty() || (kind != "NodeList" && kind != "Status")) {
+    if (content.empty() || (kind != "NodeList" && kind != "PodList" && kind != "Status")) {
       throw refusal();
     }
-    Json object = kind == "Status" ? WireDecoder(origin).message(content, wire_status)
-                                   : WireDecoder(origin).message(content, wire_node_list);
+    Json object = kind == "Status"
+                      ? WireDecoder(origin).message(content, wire_status)
+                      : WireDecoder(origin).message(content, kind == "PodList" ? wire_pod_list : wire_node_list);
     object["kind"] = kind;
-    if (kind == "NodeList") {
+    if (kind != "Status") {
       object.emplace("items", Json::array());
     }
     return object;

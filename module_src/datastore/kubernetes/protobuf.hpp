@@ -10,7 +10,7 @@ namespace tortie {
 
 inline constexpr std::string_view kubernetes_protobuf = "application/vnd.kubernetes.protobuf";
 
-/// A NodeList or a Status as its JSON would be, with only the fields that we use. Throws for anything else.
+/// A NodeList, a PodList or a Status as its JSON would be, with only the fields that we use. Throws for anything else.
 Json from_kubernetes_protobuf(std::string_view body, const Origin& origin);
 
 }  // namespace tortie

@@ -28,7 +28,7 @@ TEST_CASE("IPAM's objects go back to the etcd keys, and in the form, that they c
             R"({"allocations":[0,null],"cidr":"2001:db8::/122"})"},
            {&kinds::block_affinity, "host/node-1/ipv4/block/198.51.100.64-26", R"({"state":"confirmed"})"},
            {&kinds::ipam_handle, "handle/k8s-pod-network.AB", R"({"block":{"198.51.100.64/26":1}})"},
-           {&kinds::ipam_configuration, "config", R"({"auto_allocate_blocks":true,"strict_affinity":false})"}}) {
+           {&kinds::ipam_configuration, "config", R"({"auto_allocate_blocks":true})"}}) {
     const std::string key = "/calico/ipam/v2/" + rest;
     const Stored stored = decoded(*kind, key, value).objects.at(0);
     for (const etcd::Entry& entry : {etcd::entry_replacing(*kind, stored, stored.resource),

@@ -50,6 +50,19 @@ struct Surgery : TestInventory {
 
 }  // namespace
 
+TEST_CASE_FIXTURE(Surgery, "a pool's bar shows its use, and IPAM's findings take no second list of the Nodes") {
+  store.put(definition_of(kinds::ip_pool, "small", {{"cidr", "10.9.0.0/30"}, {"blockSize", 30}}));
+  store.put(definition_of(kinds::ipam_block, "10-9-0-0-30", from_yaml(R"(
+    {cidr: 10.9.0.0/30, affinity: "host:w9", allocations: [0, null, null, null], unallocated: [1, 2, 3],
+     attributes: [{secondary: {node: w9, namespace: a, pod: b}}]})")));
+  const std::string text = doctor::text_of(examine().report);
+  CHECK(contains(text, "[#####...............] 25% IPPool small (10.9.0.0/30): 1 of 4 addresses, 1 of 1 blocks."));
+  for (const char* code : {"leaked_address", "orphaned_block", "pool_out_of_blocks"}) {
+    CHECK(contains(text, std::string("Addresses: ") + code));
+  }
+  CHECK(std::ranges::count(store.calls(), "list Node") == 1);
+}
+
 TEST_CASE_FIXTURE(Surgery, "a healthy cluster's report takes one list of the Nodes, and no write") {
   set("{cluster_name: prod}");
   doctor::Examination found = examine();
@@ -72,6 +85,9 @@ Drift
 
 Topology
   - Nodes with BGP: 2 of 2. Mesh: on. Route reflectors: none. Outside routers: 0. AS 64512.
+
+Addresses
+  - [....................] 0% IPPool default-pool (10.233.64.0/18): 0 of 16384 addresses, 0 of 256 blocks.
 )");
   CHECK(found.roster.value_or(bird::Roster()).names() == Strings{"cp1", "w1"});
   CHECK(count_holding(store.calls(), {"list Node"}) == 1);
@@ -159,7 +175,7 @@ TEST_CASE_FIXTURE(Surgery, "a dead datastore is not read, but its certificates a
   CHECK(told(report.certificates) == Strings{"error The server certificate a (s) expired at then.",
                                              "warning The client certificate b (s) expires in 29 days, at soon.",
                                              "ok The CA certificate c (s) expires in 30 days, at later."});
-  CHECK(report.verdict() == "Faulty. Errors: 2. Warnings: 4. Not checked: the datastore's content.");
+  CHECK(report.verdict() == "Faulty. Errors: 2. Warnings: 5. Not checked: the datastore's content.");
   CHECK(store.calls().empty());
 }
 

@@ -123,8 +123,9 @@ struct Comparison {
     expect(theirs.empty() || spelt(theirs) == spelt(split(row.choices, ' ')), path,
            fmt::format("the choices are {}", fmt::join(theirs, " ")));
     const Json& fallback = dig(schema, {"default"});
-    expect(fallback.is_null() ? row.schema_default.empty()
-                              : fallback == row.schema_default || fallback == dig(client_defaults, {row.name}),
+    const bool is_none = fallback.is_null() || (fallback == 0 && row.zero == ZeroValue::omitted);
+    expect(is_none ? row.schema_default.empty()
+                   : fallback == row.schema_default || fallback == dig(client_defaults, {row.name}),
            path, "the default is " + to_text(fallback));
     if (row.type == FieldType::object) {
       members(row.members, schema, path);

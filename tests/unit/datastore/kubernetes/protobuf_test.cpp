@@ -44,7 +44,7 @@ TEST_CASE("a protobuf list that is cut anywhere is refused, and never read as a 
 
 TEST_CASE("a protobuf Status keeps the server's words, and any other kind is refused") {
   CHECK(from_wire(wire_envelope("Status", wire_field(3, "nodes is forbidden")))["message"] == "nodes is forbidden");
-  CHECK_THROWS_AS(from_wire(wire_envelope("PodList", wire_field(2, "x"))), Error);
+  CHECK_THROWS_AS(from_wire(wire_envelope("SecretList", wire_field(2, "x"))), Error);
 }
 
 }  // namespace tortie
