@@ -1,0 +1,9 @@
+---
+- name: Move the cluster to another pool
+  # Kubespray's control plane, by its old name too. A plain list would warn of the one that is missing.
+  hosts: ~^kube[-_](control_plane|master)$
+  become: true
+  gather_facts: false
+  strategy: linear
+  roles:
+    - calico_pool_migration
