@@ -17,7 +17,7 @@ from pathlib import Path
 
 from lab import ROOT, Lab, UnavailableError
 
-from . import batches, bgp, kubespray, processes, roles, tasks
+from . import batches, bgp, ipam, kubespray, processes, roles, tasks
 from .setting import EXECUTABLE, Setting
 from .table import Row, line, markdown
 
@@ -35,6 +35,7 @@ MEASUREMENTS: dict[str, Callable[[Setting], Iterable[Row]]] = {
     "serial": roles.serial,
     "gate": bgp.gate,
     "doctor": bgp.doctor,
+    "ipam": ipam.report,
 }
 
 

@@ -60,12 +60,12 @@ def _add(store: Store, index: int) -> None:
     }
     node = {
         "metadata": {"name": name, "labels": labels, "annotations": annotations},
-        "status": _status(name, address),
+        "status": kubelet_status(name, address),
     }
     store.client.call("POST", "/api/v1/nodes?fieldManager=kubelet", node).json()
 
 
-def _status(name: str, address: str) -> Json:
+def kubelet_status(name: str, address: str) -> Json:
     chance = random.Random(name)
     times = {"lastHeartbeatTime": _STAMP, "lastTransitionTime": _STAMP}
     return {

@@ -49,7 +49,7 @@ class Setting:
 
     @cached_property
     def _scratch(self) -> Store:
-        return self._start()
+        return self.new_store()
 
     @cached_property
     def small(self) -> Store:
@@ -72,12 +72,12 @@ class Setting:
     def run_peer(self, store: Store, command: Sequence[str]) -> tuple[Cost, bytes]:
         return self.measure(command, store.calicoctl_env)
 
-    def _start(self) -> Store:
+    def new_store(self) -> Store:
         # The tests turn the watch cache off; a real API server has it on.
         return self.lab.etcd() if self._datastore == "etcd" else self.lab.kubernetes(flags=["--watch-cache=true"])
 
     def _cluster(self, size: int) -> Store:
-        store = self._start()
+        store = self.new_store()
         fill(store, size)
         return store
 

@@ -29,7 +29,8 @@ def definitions(crds: str) -> list[Json]:
     if crds == NONE:
         return []
     if crds in (MINIMAL, MINIMAL_NATIVE):
-        return [minimal(kind, api_version(crds)) for kind in CLUSTER_KINDS + NAMESPACED_KINDS]
+        ipam_settings = "IPAMConfig" if crds == MINIMAL else "IPAMConfiguration"
+        return [minimal(kind, api_version(crds)) for kind in (*CLUSTER_KINDS, *NAMESPACED_KINDS, ipam_settings)]
     path = _FOLDER / f"{crds}.yaml"
     if not path.is_file():
         raise UnavailableError(f"Calico's own CRDs are not in {path}")

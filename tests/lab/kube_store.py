@@ -10,7 +10,12 @@ from .kube_objects import from_custom_resource, from_kube_node, to_kube_node
 from .pki import Pki
 from .store import Store
 
-_STORAGE_PREFIXES = ("/registry/minions/", "/registry/crd.projectcalico.org/", "/registry/projectcalico.org/")
+_STORAGE_PREFIXES = (
+    "/registry/minions/",
+    "/registry/pods/",
+    "/registry/crd.projectcalico.org/",
+    "/registry/projectcalico.org/",
+)
 
 
 class KubeStore(Store):

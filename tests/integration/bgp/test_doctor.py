@@ -11,7 +11,7 @@ from lab.bgp.designs import peer
 from lab.process import wait_until
 
 DOCTOR = ROOT / "playbooks/doctor.yml"
-SECTIONS = ["Endpoints", "Version", "Certificates", "Drift", "Topology", "Sessions"]
+SECTIONS = ["Endpoints", "Version", "Certificates", "Drift", "Topology", "Sessions", "Addresses"]
 
 
 def report_of(run):

@@ -54,6 +54,11 @@ def rejected(kube, front_for):
     return operations.WRITES["create"].run(front.connection)
 
 
+def in_use(kube):
+    kube.add_node("node-1")
+    return kube.run("calico_node", name="node-1", state="absent")
+
+
 CAUSES = {
     "invalid_argument": lambda etcd: etcd.run(
         "calico_resource", definition=resource("IPPool", "blue", {"cidr": "banana", "natOutgoin": True})
@@ -64,7 +69,8 @@ CAUSES = {
     "forbidden": lambda kube: run_module("calico_resource_info", kind="BGPPeer", **kube.connection_as("worker")),
     "not_found": lambda etcd: etcd.run("calico_node", name="node1"),
     "rejected": rejected,
-    "unsupported": lambda etcd: etcd.run("calico_resource", kind="IPPool", name="blue", state="absent"),
+    "unsupported": lambda etcd: etcd.run("calico_resource", kind="Node", name="node-1", state="absent"),
+    "in_use": in_use,
     "version": lambda etcd: etcd.run("calico_version_check", minimum="3.32.0"),
     "protocol": through(faults.reply(200, b"<html>Sign in</html>", "text/html"), faults.reads),
     "harmful": lambda etcd: etcd.run(
@@ -86,7 +92,7 @@ CAUSES = {
 
 def test_every_error_kind_has_a_section():
     kinds = re.search(r"enum class ErrorKind \{(.*?)\}", (ROOT / "module_src/base/error.hpp").read_text(), re.S)[1]
-    assert set(SECTIONS) == set(re.findall(r"\w+", kinds)) - {"in_use"} == {*CAUSES, "internal"}
+    assert set(SECTIONS) == set(re.findall(r"\w+", kinds)) == {*CAUSES, "internal"}
 
 
 @pytest.mark.parametrize("kind", CAUSES)

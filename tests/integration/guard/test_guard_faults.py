@@ -241,8 +241,8 @@ def test_a_pool_that_another_run_creates_meanwhile_is_seen_after_the_write(store
 
 def test_the_page_lists_every_code_of_the_guard():
     codes = re.search(r"enum class FindingCode \{(.*?)\}", (ROOT / "module_src/findings/finding.hpp").read_text(), re.S)
-    # The findings of live sessions are on the page about BGP.
-    pages = "".join((ROOT / "docs" / name).read_text() for name in ("guard.md", "bgp.md"))
+    # The findings of live sessions and of IPAM are on their own pages.
+    pages = "".join((ROOT / "docs" / name).read_text() for name in ("guard.md", "bgp.md", "ipam.md"))
     assert [code for code in re.findall(r"^ +(\w+),", codes[1], re.M) if f"| `{code}` |" not in pages] == []
 
 

@@ -77,6 +77,7 @@ def test_the_rollback_on_the_page_restores_everything(store, tmp_path):
         resource("BGPFilter", "more"),
         resource("BGPPeer", "tor", {"filters": ["more"], "nodeSelector": "has(rack)", "ttlSecurity": 1}),
         resource("BGPPeer", "second", {**ROUTER, "peerIP": "203.0.113.2"}),
+        resource("IPPool", "spare", {"cidr": "10.77.0.0/16"}),
         MESH_OFF,
     ]
     defaults = dict.fromkeys(("calico_resource", "calico_topology_info"), store.connection)

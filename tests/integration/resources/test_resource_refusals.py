@@ -170,9 +170,8 @@ def test_a_peers_filter_must_exist_by_the_time_the_peer_is_written(store):
     ("kind", "name", "state", "alternative"),
     [
         ("Node", "node-2", "present", "calico_node with wait: true"),
-        ("Node", "node-1", "absent", "calicoctl delete node"),
+        ("Node", "node-1", "absent", "calico_node with"),
         ("Node", "node-1", "replaced", "state: present"),
-        ("IPPool", "pool", "absent", "disabled: true"),
         ("GlobalNetworkPolicy", "deny", "present", "calicoctl"),
         ("ClusterInformation", "default", "absent", "calicoctl"),
         ("WorkloadEndpoint", "pod", "present", "calicoctl"),
