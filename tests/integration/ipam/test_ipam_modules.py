@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from lab import faults, ipam_objects, ipam_sample, resource, run_module
 from lab.allocator import Allocator, Pods, allocated, assert_consistent, pod_notes
 from lab.ipam_objects import AFFINITY, BLOCK
