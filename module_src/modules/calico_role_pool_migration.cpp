@@ -84,11 +84,7 @@ class PoolMover {
 
   /// Whether the old pool is gone.
   bool take(const PoolMove::Leg& leg) {
-    // In check mode one batch has it all, so that the guard sees the new pool when it judges the deletion.
     std::vector<Change> pending = leg.changes;
-    if (!task_.mode.check) {
-      write(std::exchange(pending, {}));
-    }
     const ipam::Survey survey = survey_cluster(access_.cluster);
     const ipam::Pool* pool = survey.ledger.pool_named(leg.from);
     const auto holders = pool == nullptr ? std::vector<const ipam::Allocation*>() : holders_of(survey.ledger, *pool);

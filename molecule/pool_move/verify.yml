@@ -3,6 +3,8 @@
   hosts: datastores
   serial: 1
   gather_facts: false
+  vars:
+    calico_connection: "{{ lab[lab_datastore].connection }}"
   tasks:
     - name: Ask who is left
       calico_role_pool_migration:
@@ -10,7 +12,7 @@
 
     - name: Free those addresses, as restarting their holders would
       calico_ipam_release:
-        connection: "{{ lab[lab_datastore].connection }}"
+        connection: "{{ calico_connection }}"
         addresses: "{{ waiting.remaining | map(attribute='address') | list }}"
         force: true
 

@@ -13,6 +13,7 @@ from lab.allocator import NAMESPACE, new_block, pod_notes, take, tunnel_notes
 from lab.client import Json
 from lab.etcd_store import key
 from lab.gateway import encode
+from lab.ipam import put_controllers_configuration
 from lab.ipam_objects import AFFINITY, HANDLE, Record
 from lab.kinds import plural
 
@@ -95,6 +96,7 @@ def fill(store: Store, nodes: int) -> Store:
     assert isinstance(store, KubeStore | EtcdStore)
     gateway = store.storage if isinstance(store, KubeStore) else store.gateway
     store.install_calico()
+    put_controllers_configuration(store)
     store.put(resource("IPPool", "default-pool", {"cidr": str(POOL), "blockSize": 26, "vxlanMode": "Always"}))
 
     def put(index: int, block: ipaddress.IPv4Network | ipaddress.IPv6Network) -> None:

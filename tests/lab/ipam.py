@@ -14,3 +14,9 @@ def put_block(store: Store, cidr: str) -> None:
         store.gateway.put(key, json.dumps(block).encode())
     else:
         store.put(resource("IPAMBlock", cidr.translate(str.maketrans(".:/", "---")), block))
+
+
+def put_controllers_configuration(store: Store) -> None:
+    """`calicoctl ipam check` fails without the one that calico-kube-controllers leaves."""
+    controllers = {"loadBalancer": {"assignIPs": "AllServices"}}
+    store.put(resource("KubeControllersConfiguration", "default", {"controllers": controllers}))

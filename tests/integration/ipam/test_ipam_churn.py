@@ -13,6 +13,7 @@ import pytest
 
 from lab import faults, resource, start_module
 from lab.allocator import Allocator, Pods, allocated, assert_consistent, pod_notes, tunnel_notes
+from lab.ipam import put_controllers_configuration
 from lab.tools import paths_from
 
 POOLS = {"four": ("10.244.0.0/24", 29), "six": ("fd00:2::/120", 125)}
@@ -165,6 +166,7 @@ def test_the_same_beside_calicos_own_library(store, front_for, calicoctl):
     with subprocess.Popen(programs[0], env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         workload = churn(store, front_for(store), Library(process), 10_000 if store.type == "etcdv3" else 1_000)
 
+    put_controllers_configuration(store)
     report = calicoctl.ok(store, "ipam", "check", "--show-problem-ips")
     assert re.search(r"IPAM blocks record (\d+) allocations", report)[1] == str(len(workload.live)), report
     assert "found 0 problems" in report, report

@@ -3,7 +3,7 @@ import re
 import pytest
 import yaml
 
-from lab import ROOT, ipam_sample, run_playbook
+from lab import ROOT, ipam_sample, resource, run_playbook
 from lab.allocator import Allocator, allocated, assert_consistent, tunnel_notes
 from lab.ipam_sample import BORROWED, W3_TUNNELS
 from lab.kubespray_host import lay_out
@@ -66,6 +66,17 @@ def test_a_new_block_size_goes_through_a_temporary_pool(etcd, inventory):
         None,
     )
     assert_consistent(etcd)
+
+
+def test_a_pool_that_is_empty_is_left_in_one_run(etcd, inventory):
+    etcd.put(resource("IPPool", "unused", {"cidr": "10.233.80.0/24", "vxlanMode": "Always"}))
+    move = {"from": "unused", "cidr": "10.233.80.0/23", "temporary_cidr": "10.233.90.0/24"}
+    variables = {f"calico_pool_migration_{name}": value for name, value in move.items()}
+
+    run_playbook(ROOT / "playbooks/migrate_pool.yml", inventory, extra_vars=variables).ok(changed=True)
+
+    assert etcd.names("IPPool") == ["default-pool", "default-pool-ipv6", "unused"]
+    assert etcd.get("IPPool", "unused")["spec"]["cidr"] == "10.233.80.0/23"
 
 
 def test_the_playbooks_of_the_page_run(etcd, inventory):
