@@ -124,11 +124,14 @@ def report(setting: Setting) -> list[Row]:
     stores = [fill(setting.new_store(), size) for size in sizes]
     # The first run also waits for the API server to take in what was written underneath it.
     small, large = ([_survey(setting, store, size)] for store, size in zip(stores, sizes, strict=True))
+    # On etcd too, calicoctl asks Kubernetes for the Services.
+    kubernetes = stores[1] if isinstance(stores[1], KubeStore) else setting.lab.kubernetes()
+    check = setting.peer.command("ipam", "check", f"--kubeconfig={kubernetes.kubeconfigs['admin']}")
     theirs = []
     for _ in setting.rounds(1):
         small.append(_survey(setting, stores[0], sizes[0]))
         large.append(_survey(setting, stores[1], sizes[1]))
-        cost, output = setting.run_peer(stores[1], setting.peer.command("ipam", "check"))
+        cost, output = setting.run_peer(stores[1], check)
         assert f"record {sizes[1] * (PODS_PER_NODE + 1)} allocations" in output.decode(), output[:2000]
         theirs.append(cost)
     work = f"`calico_ipam_info`, {sizes[1]:,} nodes and {sizes[1] * PODS_PER_NODE:,} pods"

@@ -158,7 +158,7 @@ def test_no_live_address_is_freed_or_given_twice(store, front_for):
     churn(store, front_for(store), allocator, 10_000 if store.type == "etcdv3" else 1_000)
 
 
-def test_the_same_beside_calicos_own_library(store, front_for, calicoctl):
+def test_the_same_beside_calicos_own_library(store, front_for, calicoctl, kube):
     programs = paths_from("CALICO_IPAM")
     if not programs:
         pytest.skip("CALICO_IPAM is not set")
@@ -167,6 +167,6 @@ def test_the_same_beside_calicos_own_library(store, front_for, calicoctl):
         workload = churn(store, front_for(store), Library(process), 10_000 if store.type == "etcdv3" else 1_000)
 
     put_controllers_configuration(store)
-    report = calicoctl.ok(store, "ipam", "check", "--show-problem-ips")
+    report = calicoctl.ok(store, "ipam", "check", "--show-problem-ips", f"--kubeconfig={kube.kubeconfigs['admin']}")
     assert re.search(r"IPAM blocks record (\d+) allocations", report)[1] == str(len(workload.live)), report
     assert "found 0 problems" in report, report
