@@ -127,7 +127,7 @@ def _is_harmless(task: Json) -> bool:
 
 
 def _harmless_tasks(name: str, path: Path) -> list[Json]:
-    if re.match(r"network_plugin/(tasks/|calico/(rr/)?tasks/)|dynamic_groups/", name):
+    if re.match(r"network_plugin/(tasks/|calico/(rr/)?tasks/)|dynamic_groups/|remove-node/post-remove/", name):
         tasks = _read(path)
         gone = [task["register"] for task in _leaves(tasks) if "register" in task and not _is_harmless(task)]
         return _with_markers(tasks, re.compile(r"\b(" + "|".join(["item", *gone]) + r")\b"))

@@ -1,13 +1,15 @@
 import re
+import shutil
 
 import pytest
 import yaml
 
-from lab import ROOT, ipam_sample, resource, run_playbook
+from lab import ROOT, closed_url, ipam_sample, resource, run_playbook
 from lab.allocator import Allocator, allocated, assert_consistent, tunnel_notes
 from lab.ipam_sample import BORROWED, W3_TUNNELS
 from lab.kubespray_host import lay_out
 from lab.override import STANDIN, assert_ran_in_order, run_kubespray
+from lab.releases import Collection
 
 
 @pytest.fixture
@@ -26,6 +28,26 @@ def test_kubesprays_removal_cleans_up_and_only_warns_of_a_node_in_use(etcd, inve
     assert_ran_in_order(run, "Stock deletion of the Kubernetes Node", "Take the node out of Calico")
     assert "w2 is not removed from Calico" in " ".join(run.output.split())
     assert allocated(etcd).keys() & {BORROWED, *W3_TUNNELS} == {BORROWED}
+
+
+def test_the_removal_of_kubespray_as_a_collection_does_too(etcd, inventory, tmp_path):
+    collection = Collection.lay_out(tmp_path)
+    shutil.copytree(STANDIN, collection.collections_path / "ansible_collections/kubernetes_sigs/kubespray")
+
+    run = run_playbook("tortie.calico.kubespray_remove_node", inventory, extra_vars={"node": "w3"}, env=collection.env)
+
+    assert_ran_in_order(run.ok(), "Stock deletion of the Kubernetes Node", "Take the node out of Calico")
+    assert allocated(etcd).keys() & {BORROWED, *W3_TUNNELS} == {BORROWED}
+
+
+def test_an_unreachable_control_plane_does_not_fail_the_removal(inventory):
+    port = closed_url().rpartition(":")[2]
+    ssh = {"ansible_connection": "ssh", "ansible_host": "127.0.0.1", "ansible_port": port}
+    inventory["all"]["hosts"]["w1"] |= ssh
+
+    run = run_kubespray(STANDIN, "playbooks/remove_node.yml", inventory, extra_vars={"node": "w3"}).ok(changed=False)
+
+    assert "Warning: w3 is not removed from Calico" in run.output
 
 
 def test_a_new_block_size_goes_through_a_temporary_pool(etcd, inventory):

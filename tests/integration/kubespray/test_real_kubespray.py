@@ -112,6 +112,17 @@ def test_the_installed_collection_runs_with_the_override(harmless, program, etcd
     assert stored_mesh(etcd) is False
 
 
+def test_removing_a_node_takes_it_out_of_calico(harmless, program, etcd, tmp_path):
+    variables = {"node": "w1", "skip_confirmation": True, "reset_nodes": False, "nodes": {"stdout_lines": ["w1"]}}
+    inventory = real_cluster("c", etcd, tmp_path)
+    assert "w1" in etcd.names("Node")
+
+    run = run_kubespray(harmless, "remove-node.yml", inventory, extra_vars=variables, program=program).ok()
+
+    assert_ran_in_order(run, "Delete node", "Take the node out of Calico")
+    assert "w1" not in etcd.names("Node")
+
+
 def test_scale_labels_the_new_worker_and_reset_is_stock(harmless, program, etcd, tmp_path):
     inventory = real_cluster("c", etcd, tmp_path)
 
