@@ -156,6 +156,7 @@ Cluster::Cluster(Resources resources)
   }
   std::ranges::sort(nodes, {}, &Node::name);
   mesh_mistakes_as = resources.is_at_least(32) && has_mixed_as_sources(*this);
+  global_before_mesh = resources.is_at_least(32);
 
   for (const Json& configuration : resources.configurations) {
     const std::string_view prefix = "node.";

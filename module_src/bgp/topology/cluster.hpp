@@ -98,6 +98,8 @@ class Cluster {
   /// Since v3.32, confd's processMeshPeers takes the local AS for that of a peer which has none of its own. True only
   /// where that makes a difference.
   bool mesh_mistakes_as = false;
+  /// Since v3.32, confd sorts the sessions by name. So of two to one peer, BIRD starts a global one and not the mesh's.
+  bool global_before_mesh = false;
   uint32_t as_number = default_as_number;
   uint16_t port = 0;
 

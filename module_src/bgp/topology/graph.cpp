@@ -35,8 +35,44 @@ std::vector<Link> kinds_of_outside_link(const Filters& filters, const Sessions& 
 }
 
 bool accepts_own_as(const Session& session) {
-  return session.source->allows_own_as && session.source->peer_ip &&
+  return session.source != nullptr && session.source->allows_own_as && session.source->peer_ip &&
          session.source->peer_ip->address == session.address;
+}
+
+/// Links the two ends of a session, if each presents the AS that the other expects.
+void join_ends(const Session& ours, const Session& theirs, uint32_t far_end, Vertex& vertex) {
+  if (ours.as_number == theirs.local_as_number && theirs.as_number == ours.local_as_number) {
+    Link link = link_over(ours);
+    link.to = far_end;
+    link.we_are_client = theirs.client;
+    link.they_allow_own_as = accepts_own_as(theirs);
+    link.theirs = theirs.source;
+    vertex.links.push_back(link);
+  }
+}
+
+void displace_mesh(const Cluster& cluster, const std::vector<Sessions>& sessions,
+                   const std::vector<uint32_t>& vertex_of, Graph& graph) {
+  std::map<std::pair<uint32_t, uint32_t>, const Session*> global;
+  for (const uint32_t index : graph.mesh) {
+    for (const Session& session : sessions[index]) {
+      if (session.type == SessionType::global && cluster.in_mesh(*session.peer)) {
+        const uint32_t other = vertex_of[*session.peer];
+        global.try_emplace({index, other}, &session);
+        graph.displaced.insert({{index, other}, {other, index}});
+      }
+    }
+  }
+  const auto running = [&](uint32_t from, uint32_t to) {
+    const NodeId local = graph.vertices[from].node;
+    const auto found = global.find({from, to});
+    return found != global.end() ? *found->second
+                                 : Session{.as_number = cluster.mesh_as(local, graph.vertices[to].node),
+                                           .local_as_number = cluster.nodes[local].as_number};
+  };
+  for (const auto& [one, other] : graph.displaced) {
+    join_ends(running(one, other), running(other, one), other, graph.vertices[one]);
+  }
 }
 
 /// One misfit for each end of a mesh session that can't come up is enough to name them all.
@@ -44,9 +80,8 @@ void join_mesh(const Cluster& cluster, Graph& graph) {
   std::vector<bool> named(graph.vertices.size());
   for (const uint32_t index : graph.mesh) {
     Vertex& vertex = graph.vertices[index];
-    vertex.has_mesh_peers = std::ranges::any_of(graph.mesh, [&](uint32_t other) {
-      return other != index && cluster.mesh_fits(vertex.node, graph.vertices[other].node);
-    });
+    vertex.has_mesh_peers =
+        std::ranges::any_of(graph.mesh, [&](uint32_t other) { return graph.meshes(cluster, index, other); });
     if (!cluster.mesh_mistakes_as) {
       continue;
     }
@@ -82,6 +117,9 @@ Graph::Graph(const Cluster& cluster, const Peerings& peerings, const NodeSet& me
     in_use = in_use || mesh.size() > 1 || !sessions.back().empty() || !vertices.back().outside.empty();
   }
 
+  if (cluster.global_before_mesh) {
+    displace_mesh(cluster, sessions, vertex_of, *this);
+  }
   join_mesh(cluster, *this);
   for (Vertex& vertex : vertices) {
     const Sessions& own = sessions[vertex_of[vertex.node]];
@@ -96,13 +134,8 @@ Graph::Graph(const Cluster& cluster, const Peerings& peerings, const NodeSet& me
         misfit(Misfit::Reason::doubled);
       } else if (answer == nullptr) {
         misfit(Misfit::Reason::unanswered);
-      } else if (answer->as_number == session.local_as_number) {
-        Link link = link_over(session);
-        link.to = far_end;
-        link.we_are_client = answer->client;
-        link.they_allow_own_as = accepts_own_as(*answer);
-        link.theirs = answer->source;
-        vertex.links.push_back(link);
+      } else {
+        join_ends(session, *answer, far_end, vertex);
       }
     }
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "bgp/topology/sessions.hpp"
 
 namespace tortie::topology {
@@ -52,10 +54,18 @@ struct Misfit {
 struct Graph {
   Graph(const Cluster& cluster, const Peerings& peerings, const NodeSet& members, int address_family);
 
+  /// Whether the mesh's own session between two of its vertices can come up.
+  [[nodiscard]] bool meshes(const Cluster& cluster, uint32_t one, uint32_t other) const {
+    return one != other && cluster.mesh_fits(vertices[one].node, vertices[other].node) &&
+           !displaced.contains({one, other});
+  }
+
   int family;
   std::vector<Vertex> vertices;
   /// The vertices that are in the mesh.
   std::vector<uint32_t> mesh;
+  /// Pairs of those, in both orders, of which one runs a global session in place of the mesh's.
+  std::set<std::pair<uint32_t, uint32_t>> displaced;
   std::vector<Misfit> misfits;
   /// Whether any node has a session at all, sound or not.
   bool in_use = false;

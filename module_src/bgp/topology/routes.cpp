@@ -142,7 +142,7 @@ class Spread {
   void send_to_mesh(const Route& route) {
     const uint32_t own_as = node_at(route.at).as_number;
     for (const uint32_t to : graph_.mesh) {
-      if (to != route.at && cluster_.mesh_fits(graph_.vertices[route.at].node, graph_.vertices[to].node)) {
+      if (graph_.meshes(cluster_, route.at, to)) {
         send(route, {.to = to, .own_as = own_as, .their_as = node_at(to).as_number});
       }
     }
@@ -214,7 +214,7 @@ std::optional<Partition> find_partition(const Cluster& cluster, const Graph& gra
       connected.push_back(index);
     }
   }
-  if (!cluster.mesh_mistakes_as &&
+  if (!cluster.mesh_mistakes_as && graph.displaced.empty() &&
       std::ranges::all_of(connected, [&](uint32_t index) { return graph.vertices[index].in_mesh; })) {
     return std::nullopt;
   }

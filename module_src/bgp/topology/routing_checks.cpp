@@ -73,6 +73,9 @@ class RoutingChecks {
     if (cluster_.mesh_mistakes_as) {
       return "Every other node of the mesh disagrees with it on an AS. Give each Node an AS number of its own.";
     }
+    if (cluster_.mesh && !graph_.displaced.empty()) {
+      return "Since v3.32, a global BGPPeer's session takes the place of the mesh's. Correct or remove that BGPPeer.";
+    }
     if (cluster_.mesh) {
       return "Every other node is a route reflector, and so out of the mesh. Add a BGPPeer to the reflectors.";
     }
@@ -201,9 +204,9 @@ class RoutingChecks {
     return {Code::duplicate_session,
             Severity::warning,
             std::move(names),
-            fmt::format("BGPPeer {} gives {} a second session to {}. BIRD starts only one, and after a restart it "
-                        "withholds routes while it waits for the other. Remove the BGPPeer, or the mesh or the other "
-                        "BGPPeer that also joins them.",
+            fmt::format("BGPPeer {} gives {} a second session to {}. BIRD starts only one, and once that drops, both "
+                        "can stay down. After a restart it withholds routes while it waits for the other. Remove the "
+                        "BGPPeer, or the mesh or the other BGPPeer that also joins them.",
                         peering, node, peer),
             {source->ref()}};
   }

@@ -6,6 +6,7 @@ import os
 import pytest
 
 from lab.bgp import Snapshot, facts, recorded, trials
+from lab.bgp.designs import codes
 from lab.bgp.topologies import random_cluster
 
 RENDERED = int(os.environ.get("TORTIE_CONFD_SEEDS", "60"))
@@ -58,7 +59,9 @@ def test_the_kernels_lack_the_predicted_routes(release, etcd):
         trials.load(etcd, resources)
         result = prediction(etcd)
         # The lab has no routers, and the prediction trusts them.
-        if len(result["sessions"]) >= 6 and not result["summary"]["outside_routers"]:
+        routers = result["summary"]["outside_routers"]
+        # Whether a doubled session lasts is a matter of chance.
+        if len(result["sessions"]) >= 6 and not routers and "duplicate_session" not in codes(result):
             designs[seed], expected[seed] = resources, facts.predicted_gaps(result)
         if len(designs) == RUN:
             break

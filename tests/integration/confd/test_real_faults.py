@@ -1,5 +1,7 @@
 """The gate and the findings, against faults in Calico's own confd and BIRD."""
 
+import time
+
 from lab import resource, run_playbook
 from lab.bgp import facts, trials
 from lab.bgp.designs import MESH_OFF, finding, node, peer
@@ -25,6 +27,20 @@ def test_the_gate_names_a_stall_and_its_repair_works(real_cluster_on, etcd, kube
 def test_the_gate_passes_on_kubernetes(real_cluster_on, kube):
     cluster = real_cluster_on(kube).boot("cp1", "w1", ipv6=True)
     run_playbook(GATE, cluster.inventory(calico_bgp_check_wait_for="exact")).ok(changed=False)
+
+
+def test_a_doubled_session_stays_down_once_it_drops(real_cluster_on, etcd):
+    trials.load(etcd, [node("n1", 1), node("n2", 2), peer("again", nodeSelector="all()", peerSelector="all()")])
+    cluster = real_cluster_on(etcd)
+    for number in (1, 2):
+        cluster.plug(f"n{number}", number, (4,)).run_as_rendered()
+    cluster.wait_for_routes()
+
+    cluster.machines["n1"].ask("restart Mesh_192_0_2_2")
+    time.sleep(15)
+
+    assert cluster.missing_routes() == {("n1", "n2"), ("n2", "n1")}
+    assert "both can stay down" in finding(etcd.run("calico_topology_info").ok(), "duplicate_session")["msg"]
 
 
 def test_a_filter_on_some_blocks_costs_only_the_node_that_has_one(release, etcd):

@@ -88,7 +88,7 @@ class Snapshot:
         self.peers: list[Json] = [spec for spec in specs if "peerIP" not in spec or split_port(spec["peerIP"])[0]]
         version = by_kind["ClusterInformation"].get("default", {}).get("spec", {}).get("calicoVersion", "")
         release = re.match(r"v?3\.(\d+)", version)
-        self._mesh_takes_local_as = release is not None and int(release[1]) >= 32
+        self.is_from_v32 = release is not None and int(release[1]) >= 32
         self.nodes: dict[str, Node] = {}
         self.ambiguous = False
         for name, item in by_kind["Node"].items():
@@ -145,7 +145,7 @@ class Snapshot:
 
     def _towards(self, local: Node, remote: Node, kind: str) -> Iterator[Session]:
         client = local.cluster_id not in ("", remote.cluster_id) and local.as_number == remote.as_number
-        mistaken = kind == "mesh" and self._mesh_takes_local_as and not remote.has_own_as
+        mistaken = kind == "mesh" and self.is_from_v32 and not remote.has_own_as
         expected = local.as_number if mistaken else remote.as_number
         for address in remote.addresses.values():
             passive = kind == "mesh" and address > local.addresses.get(family_of(address), "")

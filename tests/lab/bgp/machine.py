@@ -76,10 +76,13 @@ class Machine:
 
     def established(self, family: int = 4) -> int:
         """How many sessions are up."""
+        return sum("Established" in line for line in self.ask("show protocols", family))
+
+    def ask(self, command: str, family: int = 4) -> list[str]:
         with socket.socket(socket.AF_UNIX) as control, control.makefile() as reply:
             control.connect(str(self._file(family, "ctl")))
-            control.sendall(b"show protocols\n")
-            return sum("Established" in line for line in takewhile(lambda line: not line.startswith("0000"), reply))
+            control.sendall(f"{command}\n".encode())
+            return list(takewhile(lambda line: not line.startswith("0000"), reply))
 
     def _file(self, family: int, suffix: str) -> Path:
         return self.folder / f"{DAEMONS[family]}.{suffix}"

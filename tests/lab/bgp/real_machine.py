@@ -1,5 +1,7 @@
 """A node that runs Calico's own confd and BIRD."""
 
+import base64
+import hashlib
 import json
 from pathlib import Path
 
@@ -29,9 +31,15 @@ def put_affinity(store: Store, node: str, block: str) -> None:
         store.gateway.put(key, json.dumps({"state": "confirmed"}).encode())
     else:
         name = f"{node}-{block.translate(str.maketrans('.:/', '---'))}"
-        store.put(
-            resource("BlockAffinity", name, {"node": node, "cidr": block, "state": "confirmed", "deleted": "false"})
-        )
+        spec = {"node": node, "cidr": block, "state": "confirmed", "deleted": "false", "type": "host"}
+        # From v3.31, confd lists them by these labels.
+        digest = base64.b32encode(hashlib.sha3_256(node.encode()).digest()).decode()
+        labels = {
+            "projectcalico.org/hostname-hash": digest.rstrip("="),
+            "projectcalico.org/affinity-type": "host",
+            "projectcalico.org/ip-version": "6" if ":" in block else "4",
+        }
+        store.put(resource("BlockAffinity", name, spec, labels=labels))
 
 
 class RealMachine(Machine):

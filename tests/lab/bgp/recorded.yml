@@ -48,6 +48,30 @@ mesh-own-as-from-v3.32:
     - IPv4 n1 lacks n2
     - IPv4 n2 lacks n1
 
+mesh-before-a-global-peer:
+  releases: [v3.28.5, v3.31.5]
+  nodes: {n1: {}, n2: {}}
+  objects:
+    BGPPeer wrong-as: {peerIP: 192.0.2.2, asNumber: 65009}
+  sessions:
+    - n1 global 192.0.2.2 port 179 as 64512>65009 passive
+    - n1 mesh 192.0.2.2 port 179 as 64512>64512 passive
+    - n2 mesh 192.0.2.1 port 179 as 64512>64512
+  gaps: []
+
+global-peer-before-the-mesh:
+  releases: [v3.32.1]
+  nodes: {n1: {}, n2: {}}
+  objects:
+    BGPPeer wrong-as: {peerIP: 192.0.2.2, asNumber: 65009}
+  sessions:
+    - n1 global 192.0.2.2 port 179 as 64512>65009 passive
+    - n1 mesh 192.0.2.2 port 179 as 64512>64512 passive
+    - n2 mesh 192.0.2.1 port 179 as 64512>64512
+  gaps:
+    - IPv4 n1 lacks n2
+    - IPv4 n2 lacks n1
+
 no-address-and-ipv6-only:
   nodes: {n1: {families: [4, 6]}, n2: {families: [6]}, n3: {families: []}}
   sessions:

@@ -39,7 +39,7 @@ def render(node: Node, family: int, block: str, sessions: list[Session]) -> str:
     listen = f"listen bgp port {node.port};" if node.port else ""
     router_id = node.addresses.get(4, "0.0.0.1")
     text = _COMMON.format(router_id=router_id, listen=listen, block=block, pool=POOLS[family], address=address)
-    for session in sorted(sessions, key=protocol_name):
+    for session in sorted(sessions, key=lambda item: (item.type != "mesh", protocol_name(item))):
         if session.family != family:
             continue
         port = f" port {session.port}" if session.port else ""

@@ -26,8 +26,10 @@ class Spread:
         self._names = {node.addresses[family]: name for name, node in self.nodes.items()}
         self.outside: dict[str, list[Session]] = {name: [] for name in self.nodes}
         self._towards: dict[tuple[str, str], Session] = {}
+        # BIRD starts the first in its file of the sessions to one peer.
+        order = ("global", "mesh", "node") if snapshot.is_from_v32 else ("mesh", "global", "node")
         for name in self.nodes:
-            for session in sorted(snapshot.sessions(name), key=lambda item: item.type != "mesh"):
+            for session in sorted(snapshot.sessions(name), key=lambda item: order.index(item.type)):
                 if session.family == family and session.address in self._names and not session.astray:
                     self._towards.setdefault((name, self._names[session.address]), session)
                 elif session.family == family:
