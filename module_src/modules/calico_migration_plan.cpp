@@ -44,7 +44,8 @@ void run_migration_plan(Task& task) {
                      {"sessions_before", step.sessions_before},
                      {"sessions_after", step.sessions_after},
                      {"interrupted", step.interrupted},
-                     {"stagger", step.stagger}});
+                     {"stagger", step.stagger},
+                     {"stagger_seconds", step.stagger_seconds}});
   }
   const auto pods = read_interrupted_pods(task.store(), task.journal, stored, migration);
   task.result.set("pods", pods ? Json(*pods) : Json::object());
@@ -88,7 +89,7 @@ Module calico_migration_plan_module() {
             "In order. Each has a name, and definitions and a state for calico_resource. It also has changes (kind, "
             "name, action, and the fields with their values before and after), sessions_before, sessions_after, and "
             "interrupted (the Nodes whose sessions restart), and stagger: BGPPeers that shorten the restart if they "
-            "are written straight after the step and deleted 1.4 s later."},
+            "are written straight after the step and deleted stagger_seconds later."},
            {"pods", "dict",
             "For each interrupted Node, its pods that depend on BGP, as namespace/name. Empty, with a warning, if IPAM "
             "can't be read.",

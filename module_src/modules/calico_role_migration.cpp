@@ -2,7 +2,6 @@
 
 #include "ansible/parcel.hpp"
 #include "bgp/topology/preview.hpp"
-#include "bgp/topology/stagger.hpp"
 #include "inventory/migration_rules.hpp"
 #include "inventory/peering_run.hpp"
 #include "modules/bgp_resources.hpp"
@@ -34,8 +33,10 @@ void plan_steps(RoleTask& role) {
   Strings steps;
   for (const topology::MigrationStep& step : migration.steps) {
     names.push_back(step.name);
-    steps.push_back(as_parcel(
-        {{"definitions", step.definitions}, {"stagger", step.stagger}, {"absent", step.state == State::absent}}));
+    steps.push_back(as_parcel({{"definitions", step.definitions},
+                               {"stagger", step.stagger},
+                               {"seconds", step.stagger_seconds},
+                               {"absent", step.state == State::absent}}));
   }
   task.result.set("steps", steps);
   task.result.set("check_first", migration.check_first);
@@ -46,13 +47,13 @@ void plan_steps(RoleTask& role) {
 }
 
 /// Without the guard: its reads would spoil the timing, and nothing stays.
-void stagger_sessions(Task& task, const Json& peers) {
+void stagger_sessions(Task& task, const Json& peers, double seconds) {
   const auto write = [&](State state) {
     Batch batch = new_batch(task);
     batch.add_stage(read_changes({peers}, state, UnknownFields::refuse));
     batch.run(BatchMode::write);
   };
-  const Deadline moment = task.deadline.within(topology::stagger_seconds);
+  const Deadline moment = task.deadline.within(seconds);
   write(State::present);
   std::ignore = task.deadline.sleep(moment.remaining());
   write(State::absent);
@@ -62,7 +63,7 @@ void take_step(RoleTask& role, const Json& step) {
   const State state = dig(step, {"absent"}) == true ? State::absent : State::present;
   write_for_role(role, stages_by_kind(read_changes({dig(step, {"definitions"})}, state, UnknownFields::refuse)));
   if (const Json& peers = dig(step, {"stagger"}); !peers.empty() && !role.task.mode.check) {
-    stagger_sessions(role.task, peers);
+    stagger_sessions(role.task, peers, step.value("seconds", 0.0));
   }
 }
 

@@ -90,7 +90,7 @@ steps:
   description: 'In order. Each has a name, and definitions and a state for calico_resource. It also has
     changes (kind, name, action, and the fields with their values before and after), sessions_before,
     sessions_after, and interrupted (the Nodes whose sessions restart), and stagger: BGPPeers that shorten
-    the restart if they are written straight after the step and deleted 1.4 s later.'
+    the restart if they are written straight after the step and deleted stagger_seconds later.'
   returned: success
   type: list
 trace:

@@ -140,6 +140,7 @@ Rehearsal rehearse(Resources resources, const MigrationSteps& steps) {
                                with_another_cluster_id(current->topology.cluster, next->topology.cluster)});
     if (MigrationStep& taken = migration.steps.back(); taken.interrupted.size() == 1) {
       taken.stagger = stagger_for(next->topology.cluster, taken.interrupted.front());
+      taken.stagger_seconds = stagger_seconds_for(next->topology.cluster, taken.interrupted.front(), resources);
     }
     for (const Finding& fault : new_findings(*current, *next)) {
       if (fault.costs_routes() || fault.severity == Severity::error) {

@@ -40,6 +40,7 @@ struct MigrationStep {
   Strings interrupted;
   /// BGPPeers to write straight after the definitions, and to delete `stagger_seconds` after those.
   std::vector<Json> stagger;
+  double stagger_seconds = 0;
 };
 
 struct Migration {

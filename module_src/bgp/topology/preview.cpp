@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "bgp/topology/stagger.hpp"
 #include "datastore/datastore.hpp"
 
 namespace tortie::topology {
@@ -41,7 +40,7 @@ void add_changes(const MigrationStep& step, Strings& lines) {
   }
   for (const Json& peer : step.stagger) {
     lines.push_back(fmt::format("  BGPPeer {} exists for {} s, so that the ends of a session connect in turn",
-                                text_at(peer, {"metadata", "name"}), stagger_seconds));
+                                text_at(peer, {"metadata", "name"}), step.stagger_seconds));
     for (const auto& field : dig(peer, {"spec"}).items()) {
       lines.push_back(fmt::format("      spec.{}: {}", field.key(), to_text(field.value())));
     }
@@ -49,7 +48,7 @@ void add_changes(const MigrationStep& step, Strings& lines) {
 }
 
 void add_interruption(const std::string& node, const std::optional<PodsByNode>& pods, Strings& lines) {
-  const std::string start = fmt::format("  BIRD restarts the sessions of {}, which takes about 2 s.", node);
+  const std::string start = fmt::format("  BIRD restarts the sessions of {}, which takes 2 s or more.", node);
   if (!pods) {
     lines.push_back(start + " Any pods there are cut off meanwhile; IPAM could not be read to name them.");
   } else if (pods->at(node).empty()) {
@@ -104,7 +103,7 @@ Strings interruptions(const Migration& migration, const std::optional<PodsByNode
     for (const std::string& node : step.interrupted) {
       if (pods && !pods->at(node).empty()) {
         sentences.push_back(
-            fmt::format("The step \"{}\" cuts {} off from the other nodes for about 2 s: {}. Drain {} first to "
+            fmt::format("The step \"{}\" cuts {} off from the other nodes for 2 s or more: {}. Drain {} first to "
                         "avoid that.",
                         step.name, counted(pods->at(node).size(), "pod"), listing(pods->at(node)), node));
       }

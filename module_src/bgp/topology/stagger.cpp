@@ -38,6 +38,15 @@ std::vector<Json> stagger_for(const Cluster& after, const std::string& node) {
   return peers;
 }
 
+double stagger_seconds_for(const Cluster& after, const std::string& node, const Resources& resources) {
+  // Over the 1 s by which BIRD's clock can cut a wait short, and under the 2 s after which the near end connects.
+  constexpr double usual = 1.4;
+  // Before v3.32 a global BGPPeer is a comment in its own node's file. So deleting it wakes the near end, which
+  // connects too early if its clock has passed two whole seconds.
+  constexpr double when_woken = 1.05;
+  return after.nodes[after.find(node).value()].is_reflector() && !resources.is_at_least(32) ? when_woken : usual;
+}
+
 Strings stagger_names() { return {stagger_name(4), stagger_name(6)}; }
 
 }  // namespace tortie::topology

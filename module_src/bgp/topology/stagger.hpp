@@ -8,12 +8,12 @@ namespace tortie::topology {
 // restart of its peer and drops both, again and again. So a BGPPeer holds the far ends in another form for a moment:
 // deleting it restarts those alone, and the near end then connects while they still wait.
 
-/// Over the 1 s by which BIRD's clock can cut a wait short, and under the 2 s after which the near end connects.
-inline constexpr double stagger_seconds = 1.4;
-
 /// Those BGPPeers for a Node of `after` whose cluster ID has just changed. None where no session would collide, or
 /// where they could restart one that goes on otherwise.
 std::vector<Json> stagger_for(const Cluster& after, const std::string& node);
+
+/// How long after the change to delete them.
+double stagger_seconds_for(const Cluster& after, const std::string& node, const Resources& resources);
 
 /// Their names, for removing what a run that was cut short has left.
 Strings stagger_names();

@@ -57,7 +57,7 @@ def test_it_shows_its_plan_stops_at_a_failure_and_resumes(cluster_on, kube, tmp_
     assert file.read_text().splitlines() == preview
     assert {'    + spec.bgp.routeReflectorClusterID: "1.0.0.2"', "    shop/cart"} < set(preview)
     assert "would not stop the run" in preview[-1]
-    assert "cuts 1 pod off from the other nodes for about 2 s: shop/cart" in " ".join(run.output.split())
+    assert "cuts 1 pod off from the other nodes for 2 s or more: shop/cart" in " ".join(run.output.split())
     assert plan[1:] == ["Make rr1 a route reflector", "Make rr2 a route reflector", "Turn the mesh off"]
     assert kube.versions() == before
 

@@ -18,8 +18,8 @@ from .programs import Confd, Release
 from .real_machine import RealMachine, pools
 from .relay import Relay
 
-# Longer than BIRD waits before it connects again.
-_QUIET_SECONDS = 12
+# Long enough for the two ends of a session to collide many times.
+_QUIET_SECONDS = 30
 
 
 def load(store: Store, resources: Iterable[Json]) -> None:

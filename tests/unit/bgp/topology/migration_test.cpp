@@ -97,6 +97,9 @@ TEST_CASE("only the far ends of a reflector's sessions are staggered, and only w
 rr1 {"asNumber":64512,"peerIP":"2001:db8::1"}
 rr2 {"asNumber":64512,"peerIP":"192.0.2.2"})");
 
+  const auto newer = plan_route_reflectors(stored(members() + release("v3.32.1")), flat(), both());
+  CHECK(there.steps.at(1).stagger_seconds < newer.steps.at(1).stagger_seconds);
+
   resources = stored(members());
   carry_out(plan_route_reflectors(resources, flat(), both()), resources);
   CHECK(staggers(plan_mesh(resources, {})) ==
@@ -152,11 +155,11 @@ Step 2: Make rr1 a route reflector
     + metadata.labels.calico-rr-id: "a"
     + metadata.labels.i-am-a-route-reflector: "true"
     + spec.bgp.routeReflectorClusterID: "1.0.0.1"
-  BGPPeer tortie-migration-ipv4 exists for 1.4 s, so that the ends of a session connect in turn
+  BGPPeer tortie-migration-ipv4 exists for 1.05 s, so that the ends of a session connect in turn
       spec.asNumber: 64512
       spec.peerIP: "192.0.2.1"
   Sessions: 6 before, 6 after
-  BIRD restarts the sessions of rr1, which takes about 2 s. These pods are cut off meanwhile:
+  BIRD restarts the sessions of rr1, which takes 2 s or more. These pods are cut off meanwhile:
     kube-system/dns
     shop/cart
 
