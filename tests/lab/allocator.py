@@ -74,7 +74,8 @@ def assert_consistent(store: Store) -> None:
         spec, held = block.spec, _handles_in(block)
         assert sorted([*held, *spec["unallocated"]]) == list(range(len(spec["allocations"]))), block
         assert set(spec["allocations"]) - {None} == set(range(len(spec["attributes"]))), block
-        assert set(spec.get("sequenceNumberForAllocation") or {}) == set(map(str, held)), block
+        # Calico's ReleaseByHandle leaves an address's sequence number behind.
+        assert set(spec.get("sequenceNumberForAllocation") or {}) >= set(map(str, held)), block
         assert held or spec.get("affinity"), f"{cidr} is empty, and has no node"
         if spec.get("affinity"):
             claims.add(f"{spec['affinity'].removeprefix('host:')} {cidr}")
