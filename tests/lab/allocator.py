@@ -59,7 +59,7 @@ def _handles_in(block: Record) -> dict[int, str]:
 
 def allocated(store: Store) -> dict[str, str]:
     """The handle of each address."""
-    found = {}
+    found: dict[str, str] = {}
     for cidr, block in objects.records(store, BLOCK).items():
         network = ipaddress.ip_network(cidr)
         found |= {str(network[ordinal]): handle for ordinal, handle in _handles_in(block).items()}

@@ -52,7 +52,8 @@ def test_the_examples_of_the_modules_run(installed, kube, etcd, tmp_path):
     kube.install_calico()
     kube.add_node("rr1", ipv4="192.0.2.1/24")
     kube.add_node("worker1", ipv4="192.0.2.2/24")
-    kube.put(resource("IPPool", "default-pool", {"cidr": "10.233.64.0/18", "blockSize": 26}))
+    for store in (kube, etcd):
+        store.put(resource("IPPool", "default-pool", {"cidr": "10.233.64.0/18", "blockSize": 26}))
     variables = lay_out(etcd, tmp_path / "etc", "rr1") | {"kube_config_dir": str(tmp_path)}
     (tmp_path / "admin.conf").symlink_to(kube.kubeconfigs["admin"])
     pages = described(installed, *(f"tortie.calico.{name}" for name in MODULES))
