@@ -9,6 +9,7 @@ import hashlib
 import json
 import re
 import tempfile
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -46,8 +47,10 @@ KEYWORDS = CONDITIONS | {
     *("no_log", "register", "retries", "run_once", "tags", "vars", "with_items"),
 }
 INCLUDES = ("include_tasks", "import_tasks")
-# A field of JSON inside a template, with its value if that is a constant.
-FIELD = re.compile(r""""(\w+)"\s*:\s*(?:"([^"'{}]*)"|(true|false|\d+))?""")
+# A field of JSON, YAML or a Jinja dict inside a template, with its value if that is a constant.
+FIELD = re.compile(r"""(\w+)["']? *: *(?:"([^"'{}]*)"|'([^"'{}]*)'|(\w[\w./]*|\[[^{}]*\]))?""")
+# What follows the program in a call that only reads.
+LOOK = re.compile(r"get[\w -]*(\| grep -w \| wc -l)?")
 
 
 class UnknownError(Exception):
@@ -105,7 +108,7 @@ def fields_in(value: Any) -> Iterator[tuple[str, str]]:
         for item in value:
             yield from fields_in(item)
     else:
-        yield from ((key, text or word) for key, text, word in FIELD.findall(str(value)))
+        yield from ((key, "".join(forms)) for key, *forms in FIELD.findall(str(value)))
 
 
 class Stretch:
@@ -117,12 +120,15 @@ class Stretch:
         self.reads: set[str] = set()
         self.sets: set[str] = set()
         self.commands: list[list[str]] = []
+        self.other_commands: list[str] = []
+        self.objects: list[str] = []
         self.fields: set[tuple[str, str, str]] = set()
         self.waits_for_etcd = "uri" in task and "etcd_access_addresses" in str(task["uri"])
-        self._own_fields: set[tuple[str, str]] = set()
+        self._own_fields: list[tuple[str, str]] = []
         self._take(task, folder, depth)
-        kinds = {value for key, value in self._own_fields if key == "kind"} or {""}
-        self.fields |= {(kind, key, value) for kind in kinds for key, value in self._own_fields if key != "kind"}
+        kinds = [value for key, value in self._own_fields if key == "kind"]
+        self.objects += kinds
+        self.fields |= {(kind, *field) for kind in kinds or [""] for field in self._own_fields if field[0] != "kind"}
 
     def _take(self, task: Task, folder: Path, depth: int) -> None:
         task = {key.removeprefix("ansible.builtin."): value for key, value in task.items()}
@@ -131,13 +137,16 @@ class Stretch:
         own = {**task.get("vars", {}), **task.get("set_fact", {})}
         self.sets |= {*task.get("set_fact", {}), task.get("register", "")} - {""}
         for value in own.values():
-            self._own_fields |= set(fields_in(value))
+            self._own_fields += fields_in(value)
         for key, text in texts({key: value for key, value in task.items() if key != "name"}):
             self.reads |= names_in("{{" + text + "}}" if key in CONDITIONS else text) - set(task.get("vars", {}))
             if key in ("command", "shell", "cmd") and "calicoctl" in text:
                 self.commands.append(re.sub(r"\{\{.*?\}\}|[\"']", "", text).split())
-            elif key == "stdin":
-                self._own_fields |= set(fields_in(text))
+            elif key in ("command", "shell", "cmd", "argv"):
+                self.other_commands.append(text)
+        for key, text in texts({key: value for key, value in task.items() if key != "vars"}):
+            if key == "stdin":
+                self._own_fields += fields_in(text)
         for child in inner:
             self._take(child, folder, depth)
         for _, name in texts([task[key] for key in INCLUDES if key in task]):
@@ -152,17 +161,21 @@ class Stretch:
             self.reads |= included.reads
             self.sets |= included.sets
             self.commands += included.commands
+            self.other_commands += included.other_commands
+            self.objects += included.objects
             self.fields |= included.fields
 
 
 def unknown_in(stretch: Stretch, known: Mapping[str, Any], variables: set[str]) -> Iterator[str]:
-    for action in sorted(stretch.actions - set(known["actions"])):
+    for action in sorted(stretch.actions - set(["uri"] if stretch.waits_for_etcd else known["actions"])):
         yield f"uses {action}"
     for name in sorted(stretch.reads - variables):
         yield f"reads {name}"
     for words in stretch.commands:
-        if words[1:2] != ["get"] and " ".join(words[1:]) not in known["commands"]:
-            yield f"runs calicoctl {' '.join(words[1:])}"
+        if not LOOK.fullmatch(call := " ".join(words[1:])) and call not in known["commands"]:
+            yield f"runs calicoctl {call}"
+    for command in stretch.other_commands:
+        yield f"runs {command}"
     for kind, key, value in sorted(stretch.fields):
         if f"{key}={value}".rstrip("=") not in (*known["every_kind"], *known["fields"].get(kind, ())):
             yield f"writes {kind or 'the field'} {key}{value and ': '}{value}"
@@ -207,6 +220,8 @@ def spliced(role: Path, known: Mapping[str, Any]) -> str:
     if problems:
         raise UnknownError("; ".join(problems[:5]))
     places = places_of_steps(stretches, known)
+    if more := Counter(kind for stretch in replaced for kind in stretch.objects) - Counter(known["calls"]):
+        raise UnknownError(f"one more call writes {', '.join(more)}")
     document: Any = yaml.compose(read_text(install))
     step = "{name: Tortie's %s, import_role: {name: tortie_steps, tasks_from: %s, rolespec_validate: false}}"
     document.value = [

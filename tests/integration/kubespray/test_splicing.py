@@ -1,6 +1,7 @@
 """Which of Kubespray's tasks the override replaces, and when it knows too little to replace any."""
 
 import importlib.util
+import json
 import random
 
 import pytest
@@ -14,6 +15,13 @@ KEPT = [
     *("Stock certificates", "Tortie's wait", "Stock CRDs", "Stock fact for the manifest", "Tortie's settings"),
     *("Stock manifest", "Stock CNI install", "Tortie's peerings"),
 ]
+MERGE = """    - set_fact: {merged: "{{ {} | combine({'spec': {'nftablesMode': 'On'}}) }}"}\n"""
+IN_YAML = "kind: IPReservation\nspec:\n  reservedCIDRs: [192.0.2.0/24]"
+PER_NODE = '{"kind": "FelixConfiguration", "metadata": {"name": "node.{{ inventory_hostname }}"}}'
+
+
+def apply(text):
+    return f"    - command: {json.dumps({'cmd': 'calicoctl.sh apply -f -', 'stdin': text})}\n"
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +67,19 @@ def test_the_other_tasks_stay_as_they_are_however_the_file_was_saved(plugin, rol
         ),
         ("install", "calico_wireguard_enabled", "calico_wireguard_v6", "reads calico_wireguard_v6"),
         ("install", "get ippool", "delete ippool old", "runs calicoctl delete ippool old"),
+        ("install", "get ippool", "get ippool -o yaml | calicoctl.sh replace -f -", "calicoctl.sh replace"),
+        ("install", "  block:\n", "  block:\n    - command: kubectl patch felixconfiguration\n", "runs kubectl patch"),
+        ("install", "  block:\n", "  block:\n    - command: {argv: [kubectl, patch]}\n", "runs kubectl"),
+        ("install", "  block:\n", "  block:\n    - uri: {url: x, method: PUT}\n", "uses uri"),
+        ("install", "  block:\n", "  block:\n" + MERGE, "FelixConfiguration nftablesMode: On"),
+        (
+            "install",
+            "  block:\n",
+            "  block:\n" + apply(IN_YAML),
+            "reservedCIDRs",
+        ),
+        ("install", "  block:\n", "  block:\n" + apply(PER_NODE), "one more call writes FelixConfiguration"),
+        ("install", '"spec": {"node', '"spec": {"serviceClusterIPs": [], "node', "serviceClusterIPs: []"),
         ("install", '"IPPool"', '"IPReservation"', "no call of calicoctl writes IPPool"),
         ("install", "  block:\n", "  block:\n    - copy: {dest: x}\n", "uses copy"),
         ("install", "{{ standin_port }}", "{{ standin_pools.rc }}", "other tasks need standin_pools"),

@@ -5,7 +5,9 @@ _tortie_known:
   steps:
     settings: [FelixConfiguration, IPPool, BGPConfiguration]
     peerings: [BGPPeer]
-  actions: [assert, command, set_fact, shell, uri]
+  actions: [assert, command, set_fact, shell]
+  # One more would be an object that our roles don't write.
+  calls: {FelixConfiguration: 1, IPPool: 2, BGPConfiguration: 1, BGPPeer: 5, Node: 1}
   commands: [apply -f -, patch node --patch, label node calico-group-id= --overwrite]
   variables: [
     bin_dir, group_names, groups, inventory_hostname, retry_stagger,
@@ -28,8 +30,8 @@ _tortie_known:
       peerSelector=has(i-am-a-route-reflector),
     ]
     Node: [asNumber, bgp, nodeName, orchRefs, orchestrator=k8s]
-    # The patch of a Node names no kind.
-    "": [asNumber, bgp, nodeName, orchRefs, orchestrator=k8s]
+    # The patch of a Node and the lists of ranges name no kind.
+    "": [asNumber, bgp, cidr=item, nodeName, orchRefs, orchestrator=k8s]
 
 _tortie_install: "{{ query('tortie_install', _tortie_roles ~ '/network_plugin/calico', _tortie_known)[0] }}"
 # Static imports evaluate this, so only an extra variable can ask for the stock install.
