@@ -8,6 +8,7 @@ from lab import resource
 RBAC = "/apis/rbac.authorization.k8s.io/v1/namespaces/{}"
 ROUTER = {"peerIP": "203.0.113.1", "asNumber": 65500}
 SERVICES = {"serviceLoadBalancerIPs": [{"cidr": "198.51.100.0/24"}]}
+NO_DEFAULT = {"action": "Reject", "matchOperator": "Equal", "cidr": "0.0.0.0/0"}
 
 
 def fill(store):
@@ -19,7 +20,7 @@ def fill(store):
         resource("FelixConfiguration", "default", {"ipipEnabled": True, "vxlanEnabled": False}),
         resource("BGPConfiguration", "default", {"asNumber": 64512, **SERVICES}),
         resource("IPPool", "pods", {"cidr": "10.233.64.0/18", "ipipMode": "Always", "nodeSelector": "has(rack)"}),
-        resource("BGPFilter", "no-default", {"importV4": [{"action": "Reject"}]}),
+        resource("BGPFilter", "no-default", {"importV4": [NO_DEFAULT]}),
         resource("BGPPeer", "tor", {**ROUTER, "nodeSelector": "rack == 'a'", "filters": ["no-default"]}),
     ):
         store.put(document)
