@@ -16,6 +16,12 @@ Deadline Deadline::within(double seconds) const {
 
 void Deadline::extend_to(double seconds) const { state_->seconds = std::max(state_->seconds.load(), seconds); }
 
+std::shared_ptr<void> Deadline::shortened(double seconds) const {
+  const double whole = state_->seconds;
+  state_->seconds = std::min(whole, elapsed() + seconds);
+  return {nullptr, [state = state_, whole](void* /*nothing*/) { state->seconds = whole; }};
+}
+
 double Deadline::remaining() const {
   double left = HUGE_VAL;
   for (const Shared* state = state_.get(); state != nullptr; state = state->parent.get()) {

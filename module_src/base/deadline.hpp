@@ -19,6 +19,9 @@ class Deadline {
   /// Moves the end to `seconds` after the start, if that is later. Copies, and those made from it, follow.
   void extend_to(double seconds) const;
 
+  /// Ends it after `seconds` from now, until the result is destroyed. Not for the task's own, which the watchdog has.
+  [[nodiscard]] std::shared_ptr<void> shortened(double seconds) const;
+
   /// Seconds left, never negative.
   [[nodiscard]] double remaining() const;
   [[nodiscard]] bool expired() const { return remaining() <= 0; }

@@ -13,12 +13,11 @@ namespace {
 constexpr size_t most_told = 10;
 
 template <typename Look>
-Findings look_at(const Subject& subject, Verdict& verdict, const Look& look) {
+Findings look_at(const Subject& subject, bool needs_answer, Verdict& verdict, const Look& look) {
   try {
     return look();
   } catch (const Error& error) {
-    // Such an error was retried until the deadline, which leaves no time to write either.
-    if (is_transient(error.kind())) {
+    if (needs_answer && is_transient(error.kind())) {
       throw error.about(fmt::format("Looking at {}", subject.name));
     }
     verdict.unchecked.push_back({subject.name, error.what()});
@@ -51,7 +50,7 @@ Verdict all_findings(Sight& sight, Subjects subjects) {
   View view(sight);
   for (const Subject* subject : subjects) {
     if (subject->present != nullptr) {
-      std::ranges::move(look_at(*subject, verdict, [&] { return subject->present(view); }),
+      std::ranges::move(look_at(*subject, true, verdict, [&] { return subject->present(view); }),
                         std::back_inserter(verdict.findings));
     }
   }
@@ -73,14 +72,18 @@ void Guard::judge(Writes writes) {
   View before(sight_);
   View after(sight_, writes);
   Findings fatal;
+  const std::optional<Deadline>& reads = terms_.store_deadline;
+  const double spared = reads ? reads->remaining() / 2 : 0;
   for (const Subject* subject : subjects_) {
-    for (Finding& finding : look_at(*subject, verdict_, [&] { return subject->brought(before, after); })) {
-      if (terms_.is_passing && terms_.is_passing(finding, writes)) {
+    const bool may_fail =
+        terms_.on_harm == OnHarm::fail || (terms_.on_harm == OnHarm::automatic && subject->fails_unasked != nullptr);
+    const auto haste = reads && !may_fail ? reads->shortened(reads->remaining() - spared) : nullptr;
+    for (Finding& finding : look_at(*subject, may_fail, verdict_, [&] { return subject->brought(before, after); })) {
+      if (terms_.is_passing && terms_.is_passing(finding, after)) {
         continue;
       }
-      const bool unasked =
-          terms_.on_harm == OnHarm::automatic && subject->fails_unasked != nullptr && subject->fails_unasked(finding);
-      if (finding.severity == Severity::error && (terms_.on_harm == OnHarm::fail || unasked)) {
+      if (finding.severity == Severity::error && may_fail &&
+          (terms_.on_harm == OnHarm::fail || subject->fails_unasked(finding))) {
         fatal.push_back(finding);
       }
       verdict_.findings.push_back(std::move(finding));
@@ -99,7 +102,7 @@ void Guard::judge(Writes writes) {
     journal_.warn(unseen);
   }
   std::ranges::stable_sort(verdict_.findings, {}, &Finding::severity);
-  warn_of(verdict_.findings);
+  warn_of(newly(terms_.told, verdict_.findings));
 }
 
 // No datastore can make a create depend on other objects. Of two runs that race, the later to write sees both pools.

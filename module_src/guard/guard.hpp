@@ -30,7 +30,11 @@ struct Terms {
   /// What the user sets that with.
   std::string_view setting = "on_harm";
   /// Whether a finding belongs to a state that a later batch or role completes. It then doesn't count.
-  std::function<bool(const Finding& finding, Writes writes)> is_passing;
+  std::function<bool(const Finding& finding, View& after)> is_passing;
+  /// What the caller has warned of in its own words. It counts, and gets no second warning.
+  Findings told;
+  /// That of the store's requests. Where the guard only warns, it takes half of the time left, and the write the rest.
+  std::optional<Deadline> store_deadline;
 };
 
 /// Compares the cluster as a batch would leave it with the cluster as it is.

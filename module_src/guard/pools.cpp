@@ -205,13 +205,63 @@ bool alters_pools(const PlannedWrite& write) {
          alters_bgp(write, {"ipv4Address", "ipv6Address"});
 }
 
+/// By address family, the nodes that have an enabled pool for pods.
+std::map<int, std::set<std::string>> served_nodes(View& view) {
+  const std::vector<Pool> pools = parse_pools(view.all(kinds::ip_pool));
+  std::map<int, std::set<std::string>> served;
+  const Choices choices = pools.empty() ? Choices() : choices_of(view, pools);
+  for (size_t id = 0; id < choices.size(); ++id) {
+    for (const Pool* pool : choices[id]) {
+      served[pool->network.address.family].insert(view.cluster().nodes[id].name);
+    }
+  }
+  return served;
+}
+
+/// A cluster may do without an address family, or without pools. Only a write shows that its pods had them.
+void check_last_pools(View& before, View& after, Findings& findings) {
+  const auto is_about = [](Severity severity, const std::vector<int>& families, const std::string& node) {
+    return [=](const Finding& finding) {
+      return finding.code == FindingCode::node_without_pool && finding.severity == severity &&
+             finding.families == families && std::ranges::count(finding.nodes, node) > 0;
+    };
+  };
+  auto still = served_nodes(after);
+  for (const auto& [family, nodes] : served_nodes(before)) {
+    Strings lost;
+    for (const std::string& node : nodes) {
+      if (!still[family].contains(node) && after.all(kinds::node).contains(node) &&
+          std::ranges::none_of(findings, is_about(Severity::error, {}, node))) {
+        lost.push_back(node);
+      }
+    }
+    if (!lost.empty()) {
+      std::erase_if(findings, is_about(Severity::warning, {family}, lost.front()));
+      findings.push_back(
+          {FindingCode::node_without_pool,
+           Severity::error,
+           lost,
+           fmt::format("No enabled IPv{0} pool for pods selects {1} any longer, so no new pod starts "
+                       "there while the CNI configuration has assign_ipv{0}. Keep a pool, or add another "
+                       "first.",
+                       family, listing(lost)),
+           {},
+           {family}});
+    }
+  }
+}
+
 Findings pools_brought(View& before, View& after) {
   if (std::ranges::none_of(after.writes, alters_pools) && !changes_selection(after, kinds::ip_pool, {"nodeSelector"}) &&
       !changes_selection(after, kinds::felix_configuration, {"nodeSelector"})) {
     return {};
   }
   Findings findings = pools_present(after);
-  return findings.empty() ? Findings() : newly(pools_present(before), std::move(findings));
+  if (!findings.empty()) {
+    findings = newly(pools_present(before), std::move(findings));
+  }
+  check_last_pools(before, after, findings);
+  return findings;
 }
 
 }  // namespace

@@ -8,7 +8,8 @@
 namespace tortie {
 namespace {
 
-std::set<std::string> cut_off_without(const PeeringState& state, const Strings& peers) {
+std::set<std::string> cut_off_without(const PeeringState& state, const Strings& peers,
+                                      const std::set<std::string>& with_routers) {
   PeeringState after = state;
   for (const std::string& name : peers) {
     after.peers.erase(name);
@@ -17,13 +18,20 @@ std::set<std::string> cut_off_without(const PeeringState& state, const Strings& 
   for (const auto& finding : newly_lost_routes(state, after)) {
     nodes.insert(finding.nodes.begin(), finding.nodes.end());
   }
+  for (const std::string& node : with_routers.empty() ? Strings() : newly_isolated(state, after)) {
+    if (with_routers.contains(node)) {
+      nodes.insert(node);
+    }
+  }
   return nodes;
 }
 
 }  // namespace
 
-NeededPeers needed_peers(const PeeringState& state, const Strings& obsolete) {
-  const std::set<std::string> nodes = obsolete.empty() ? std::set<std::string>() : cut_off_without(state, obsolete);
+NeededPeers needed_peers(const PeeringState& state, const Strings& obsolete,
+                         const std::set<std::string>& with_routers) {
+  const std::set<std::string> nodes =
+      obsolete.empty() ? std::set<std::string>() : cut_off_without(state, obsolete, with_routers);
   if (nodes.empty()) {
     return {};
   }
@@ -33,7 +41,7 @@ NeededPeers needed_peers(const PeeringState& state, const Strings& obsolete) {
     const std::string& node = text_at(state.peers.at(name), {"spec", "node"});
     (node.empty() || nodes.contains(node) ? needed.peers : others).push_back(name);
   }
-  if (!others.empty() && !cut_off_without(state, others).empty()) {
+  if (!others.empty() && !cut_off_without(state, others, with_routers).empty()) {
     needed.peers = obsolete;
   }
   return needed;

@@ -335,10 +335,11 @@ PeeringPlan PeeringGoal::plan(PeeringState state, PeeringSteps steps, Journal& j
   }
   // The reflectors were promoted before the mesh step, so there a stored fault counts too.
   if (steps.mesh && !plan.pending.empty()) {
-    warn_of_lost_routes(lost_routes(state), !reflectors_.empty(), journal);
+    plan.told = lost_routes(state);
   } else if ((!plan.definitions.empty() || !plan.removals.empty()) && !lost_routes(state).empty()) {
-    warn_of_lost_routes(newly_lost_routes(stored.restored(state), state), !reflectors_.empty(), journal);
+    plan.told = newly_lost_routes(stored.restored(state), state);
   }
+  warn_of_lost_routes(plan.told, !reflectors_.empty(), journal);
   return plan;
 }
 

@@ -48,6 +48,8 @@ struct PeeringPlan {
   Strings obsolete_as;
   /// What the cluster still lacks, once `definitions` are written, to do without the mesh.
   Strings pending;
+  /// The lost routes that planning has warned of.
+  topology::Findings told;
 };
 
 /// Everything that an inventory asks of BGP.

@@ -114,7 +114,13 @@ void PeeringGoal::name_what_stays(const PeeringState& state, const PeeringPlan& 
 }
 
 void PeeringGoal::prune(PeeringState& state, Overwritten& stored, PeeringPlan& plan, Journal& journal) const {
-  const NeededPeers needed = settings_.hold_back ? needed_peers(state, plan.obsolete) : NeededPeers();
+  std::set<std::string> with_routers;
+  for (const InventoryHost& host : hosts_) {
+    if (host.peer_with_router) {
+      with_routers.insert(host.node);
+    }
+  }
+  const NeededPeers needed = settings_.hold_back ? needed_peers(state, plan.obsolete, with_routers) : NeededPeers();
   if (!needed.peers.empty()) {
     journal.warn(fmt::format(
         "BGPPeer {} is not pruned, since {} would lose routes. Check their peers and peer_with_router in the "

@@ -104,4 +104,15 @@ topology::Findings newly_lost_routes(const PeeringState& before, const PeeringSt
                       survey.topology.cluster);
 }
 
+Strings newly_isolated(const PeeringState& before, const PeeringState& after) {
+  Strings nodes;
+  for (const Finding& finding : topology::newly_lost_routes(topology::Survey(topology_resources(before)),
+                                                            topology::Survey(topology_resources(after)))) {
+    if (finding.code == FindingCode::isolated_node) {
+      nodes.insert(nodes.end(), finding.nodes.begin(), finding.nodes.end());
+    }
+  }
+  return nodes;
+}
+
 }  // namespace tortie

@@ -47,5 +47,7 @@ topology::Findings lost_routes(const PeeringState& state);
 
 /// Those of `after` by which a node loses routes that it had `before`.
 topology::Findings newly_lost_routes(const PeeringState& before, const PeeringState& after);
+/// The nodes that lose their last session of an address family, whether or not their pods need one.
+Strings newly_isolated(const PeeringState& before, const PeeringState& after);
 
 }  // namespace tortie

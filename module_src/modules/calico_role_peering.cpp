@@ -40,7 +40,7 @@ void run_role_peering(Task& task) {
       change.missing_filters = settings.lenient ? MissingFilters::warn : MissingFilters::refuse;
     }
   }
-  write_for_role(role, std::move(stages), planned.postponed, std::move(known));
+  write_for_role(role, std::move(stages), planned.postponed, std::move(known), planned.told);
   for (const Json* definitions : {&planned.postponed, &planned.definitions}) {
     for (const Json& definition : task.mode.check ? *definitions : Json::array()) {
       role.note("predicted", definition);

@@ -66,7 +66,9 @@ void run_guarded(Task& task, Batch& batch, const Guarding& guarding, const Batch
   if (guarding.brief) {
     guarding.brief(sight);
   }
-  guard::Guard guard(sight, guarding.terms, task.journal);
+  guard::Terms terms = guarding.terms;
+  terms.store_deadline = task.store_deadline;
+  guard::Guard guard(sight, std::move(terms), task.journal);
   const auto report = [&] {
     if (endpoint) {
       task.journal.answered(*endpoint);

@@ -23,7 +23,13 @@ bool promotes(const PlannedWrite& write) {
          guard::part_of(write.step.before, {"spec", "bgp", "routeReflectorClusterID"}).is_null();
 }
 
-bool is_left_for_later(const Inventory& inventory, Passage passage, const Finding& finding, guard::Writes writes) {
+bool has_peering_among_nodes(guard::View& view) {
+  return std::ranges::any_of(view.all(kinds::bgp_peer), [](const auto& peer) {
+    return !text_at(peer.second, {"spec", "peerSelector"}).empty();
+  });
+}
+
+bool is_left_for_later(const Inventory& inventory, Passage passage, const Finding& finding, guard::View& after) {
   const bool about_routes = finding.costs_routes() || finding.code == FindingCode::shared_cluster_id;
   switch (finding.code) {
     // The roles write peerings, labels and reflectors in turns, and keep the mesh until all are there.
@@ -38,16 +44,18 @@ bool is_left_for_later(const Inventory& inventory, Passage passage, const Findin
              (!peering_settings(inventory).mesh || !std::ranges::all_of(inventory.members, [&](const auto& host) {
                return inventory.in_batch(host) || !inventory.in_play(host);
              }));
-    // A new reflector has no session until calico_peering has run.
+    // Each reflector is promoted on its own, and may lack routes until the others are. Without its peerings it stays
+    // so.
     default:
       return about_routes && (finding.severity == Severity::warning || passage == Passage::nodes_to_come ||
-                              (std::ranges::any_of(writes, promotes) && peering_settings(inventory).reflectors));
+                              (std::ranges::any_of(after.writes, promotes) && peering_settings(inventory).reflectors &&
+                               has_peering_among_nodes(after)));
   }
 }
 
 }  // namespace
 
-Guarding guarding_for(RoleTask& role, Passage passage, std::optional<topology::Resources>* known) {
+Guarding guarding_for(RoleTask& role, Passage passage, std::optional<topology::Resources>* known, Findings told) {
   const Inventory& inventory = role.inventory;
   const auto brief = [&inventory, known, checks = role.task.mode.check](guard::Sight& sight) {
     if (known != nullptr && *known) {
@@ -61,10 +69,13 @@ Guarding guarding_for(RoleTask& role, Passage passage, std::optional<topology::R
       sight.expect_backend(backend.text());
     }
   };
-  const auto is_passing = [&inventory, passage](const Finding& finding, guard::Writes writes) {
-    return is_left_for_later(inventory, passage, finding, writes);
+  // The AS numbers may be why those routes are lost.
+  const bool needs_cause = !told.empty() && passage == Passage::none;
+  const auto is_passing = [&inventory, passage, needs_cause](const Finding& finding, guard::View& after) {
+    return !(needs_cause && finding.code == FindingCode::as_mismatch) &&
+           is_left_for_later(inventory, passage, finding, after);
   };
-  return {.terms = {inventory.on_harm(), "calico_on_harm", is_passing},
+  return {.terms = {inventory.on_harm(), "calico_on_harm", is_passing, std::move(told)},
           .brief = brief,
           .kubeconfig = stale_node_kubeconfig(inventory)};
 }

@@ -12,8 +12,10 @@ enum class Passage {
   nodes_to_come,
 };
 
-/// By calico_on_harm. What `known` holds is taken out of it, and must last as long as the result.
-Guarding guarding_for(RoleTask& role, Passage passage, std::optional<topology::Resources>* known = nullptr);
+/// By calico_on_harm. What `known` holds is taken out of it, and must last as long as the result. `told` are the
+/// lost routes that the role has warned of.
+Guarding guarding_for(RoleTask& role, Passage passage, std::optional<topology::Resources>* known = nullptr,
+                      Findings told = {});
 
 /// Tells the guard of the run's later tasks about a change that check mode only predicted.
 void note_unwritten(const RoleTask& role, const Change& change);

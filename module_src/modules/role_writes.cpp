@@ -49,7 +49,7 @@ void delete_predicted(RoleTask& role, const std::vector<Change>& tried, std::vec
 }  // namespace
 
 void write_for_role(RoleTask& role, std::vector<std::vector<Change>> stages, const Json& postponed,
-                    std::optional<topology::Resources> known) {
+                    std::optional<topology::Resources> known, Findings told) {
   constexpr double base_seconds = 60;
   constexpr double seconds_each = 0.25;
   Task& task = role.task;
@@ -72,7 +72,8 @@ void write_for_role(RoleTask& role, std::vector<std::vector<Change>> stages, con
       batch.add_stage(std::move(stage));
     }
     task.allow(task.deadline.elapsed() + base_seconds + seconds_each * static_cast<double>(count));
-    run_batch(task, batch, guarding_for(role, later.empty() ? Passage::none : Passage::nodes_to_come, &known));
+    const Passage passage = later.empty() ? Passage::none : Passage::nodes_to_come;
+    run_batch(task, batch, guarding_for(role, passage, &known, std::move(told)));
     outcomes = batch.outcomes();
     if (task.mode.check) {
       delete_predicted(role, tried, outcomes);

@@ -7,9 +7,9 @@ namespace tortie {
 
 /// Writes in stages, under a deadline that fits the work unless the user set one, and shapes the result.
 /// `postponed` are definitions that check mode can't try, because the cluster or their Node doesn't exist yet.
-/// `known` is what the caller has just read, which the guard then doesn't read again.
+/// `known` is what the caller has just read, which the guard then doesn't read again, and `told` what it has warned of.
 void write_for_role(RoleTask& role, std::vector<std::vector<Change>> stages, const Json& postponed = Json::array(),
-                    std::optional<topology::Resources> known = std::nullopt);
+                    std::optional<topology::Resources> known = std::nullopt, Findings told = {});
 
 /// The same for one Node, with the results of write_node.
 void write_node_for_role(RoleTask& role, const Change& change, MissingNode missing);

@@ -35,7 +35,7 @@ std::optional<Connection> Task::kubernetes_beside_etcd() {
 
 Datastore& Task::store() {
   if (!store_) {
-    store_ = open_datastore(connection(), deadline, journal);
+    store_ = open_datastore(connection(), store_deadline, journal);
   }
   return *store_;
 }

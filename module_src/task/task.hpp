@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <optional>
 
@@ -43,6 +44,8 @@ class Task {
 
   const Mode mode;
   const Deadline deadline;
+  /// That of store(). It ends with the task's, and can be shortened for a while.
+  const Deadline store_deadline = deadline.within(HUGE_VAL);
   Result& result;
   Journal& journal;
 

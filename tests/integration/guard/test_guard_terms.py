@@ -68,6 +68,17 @@ def test_an_api_server_that_is_down_does_not_stop_a_write_to_etcd(etcd, tmp_path
     assert result["connection"]["endpoint"] == etcd.url
 
 
+@pytest.mark.parametrize("fault", [faults.stall, faults.status(429)], ids=["stall", "throttled"])
+def test_a_list_that_only_the_guard_needs_does_not_stop_a_write(kube, front_for, fault):
+    front = front_for(fill(kube))
+    front.inject(fault, lambda request: request.path.startswith("/api/v1/nodes"), times=1000)
+
+    result = run_module("calico_resource", definition=MESH_OFF, **front.connection, timeout=4).ok(changed=True)
+
+    assert result["unchecked"] == ["BGP sessions"]
+    assert stored_mesh(kube) is False
+
+
 def test_the_rollback_on_the_page_restores_everything(store, tmp_path):
     fill(store)
     before = specs(store)
@@ -143,3 +154,35 @@ def test_a_role_stops_at_harm(etcd, tmp_path):
     assert (failed.result["error_kind"], harm_in(run)) == ("harmful", ["unrouted_pool"])
     assert "calico_on_harm: warn" in failed.result["msg"]
     assert etcd.versions() == versions
+
+
+def test_a_reflector_without_its_peerings_is_harm(etcd, tmp_path):
+    inventory = cluster_of("b", etcd, tmp_path)
+    inventory["all"]["vars"]["calico_on_harm"] = "fail"
+    versions = etcd.versions()
+
+    run = run_playbook([{"hosts": "calico_rr", "gather_facts": False, "roles": ["calico_route_reflector"]}], inventory)
+
+    assert harm_in(run) == ["isolated_node"]
+    assert etcd.versions() == versions
+
+
+def test_the_peering_role_warns_once_of_lost_routes(etcd, tmp_path):
+    inventory = cluster_of("a", etcd, tmp_path)
+    inventory["all"]["vars"]["calico_peering_mesh"] = False
+
+    run = run_playbook([{"hosts": "cp1", "gather_facts": False, "roles": ["calico_peering"]}], inventory).ok()
+
+    assert harm_in(run) == ["isolated_node"]
+    assert " ".join(run.output.split()).count("No BGP session can come up") == 1
+
+
+def test_routes_lost_to_a_batch_s_as_numbers_come_with_that_cause(etcd, tmp_path):
+    etcd.install_calico("v3.32.1")
+    etcd.add_node("w2", ipv4="192.0.2.120/24")
+    inventory = cluster_of("e", etcd, tmp_path)
+    inventory["all"]["vars"]["calico_on_harm"] = "fail"
+
+    run = run_playbook([{"hosts": "cp1", "gather_facts": False, "roles": ["calico_peering"]}], inventory)
+
+    assert sorted(harm_in(run)) == ["as_mismatch", "partitioned"]

@@ -118,11 +118,26 @@ TEST_CASE("a subject sees each state on the way, and can fail under auto") {
   CHECK(guarded.write(mesh_off() + router(), OnHarm::warn, subjects) == "error isolated_node");
 }
 
-TEST_CASE("a datastore that stops answering the guard gets no write") {
+TEST_CASE("a datastore that doesn't answer the guard gets the write, unless harm would fail it") {
   Guarded guarded(workers());
   guarded.store.fail("Node", {ErrorKind::timeout, "late"});
-  CHECK_THROWS_WITH(guarded.write(mesh_off()), "Looking at BGP sessions: late");
+  CHECK_THROWS_WITH(guarded.write(mesh_off(), OnHarm::fail), "Looking at BGP sessions: late");
   CHECK(guarded.store.writes().empty());
+  guarded.store.fail("Node", {ErrorKind::timeout, "late"});
+  CHECK(guarded.write(mesh_off(), OnHarm::automatic) == "");
+  CHECK(guarded.journal.warnings() == Strings{"Not checked for harm: BGP sessions. late"});
+  CHECK(guarded.store.writes().size() == 1);
+}
+
+TEST_CASE("a write that takes the last pool of a node, or of one of its families, is an error") {
+  const Design dual = workers(2) + pool() + ipv6_pool();
+  CHECK(Guarded(dual).write(pool("disabled: true")) == "error node_without_pool IPv4 w1 w2");
+  CHECK(Guarded(dual).write(named_pool("pool6", "nodeSelector: has(sxi)")) == "error node_without_pool IPv6 w1 w2");
+  CHECK(Guarded(dual + node("w2", 2, "", "six: a")).write(named_pool("pool6", "nodeSelector: has(six)")) ==
+        "error node_without_pool IPv6 w1");
+  CHECK(Guarded(workers(2) + pool()).write(pool("allowedUses: [Tunnel]")) == "error node_without_pool IPv4 w1 w2");
+  CHECK(Guarded(workers(2) + pool()).write(pool("disabled: true")) == "error node_without_pool w1 w2");
+  CHECK(Guarded(dual).write(named_pool("next", "cidr: 10.0.0.0/16") + pool("disabled: true")) == "");
 }
 
 TEST_CASE("a range is withdrawn only where nothing else covers it") {

@@ -331,6 +331,18 @@ TEST_CASE_FIXTURE(Peering, "pruning keeps the peers that a node's routes rest on
   CHECK(journal.warnings().size() == 1);
 }
 
+TEST_CASE_FIXTURE(Peering, "with VXLAN, pruning keeps the last router of a host that still peers with routers") {
+  turn_mesh_off();
+  store.put(from_yaml("{kind: IPPool, metadata: {name: pods}, spec: {cidr: 10.233.64.0/18, vxlanMode: Always}}"));
+  set(one_router).set("w1", "{peers: null}").set("{calico_peering_prune: true}");
+  store_peer("name: cp1-192.0.2.1, " + annotated, "{node: cp1, peerIP: 192.0.2.1, asNumber: 65001}");
+  store_peer("name: w1-tor, " + annotated, "{node: w1, peerIP: 192.0.2.1, asNumber: 65001}");
+  CHECK(plan().removals.empty());
+  CHECK(warned("BGPPeer w1-tor is not pruned, since w1 would lose routes") == 1);
+  set("w1", "{peer_with_router: false}");
+  CHECK(names_in(plan().removals) == Strings{"w1-tor"});
+}
+
 TEST_CASE_FIXTURE(Peering, "a router that the inventory dropped is named, and a hand-made one is not") {
   store_peer("name: w1-tor, " + annotated, "{node: w1, peerIP: 192.0.2.1, asNumber: 65001}");
   store_peer("name: global-192.0.2.2", "{peerIP: 192.0.2.2, asNumber: 65001}");
