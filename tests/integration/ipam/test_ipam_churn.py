@@ -162,7 +162,7 @@ def test_the_same_beside_calicos_own_library(store, front_for, calicoctl, kube):
     programs = paths_from("CALICO_IPAM")
     if not programs:
         pytest.skip("CALICO_IPAM is not set")
-    env = {**store.calicoctl_env, "K8SCLIENTQPS": "1000"}
+    env = {**store.calicoctl_env, "CALICO_K8SCLIENTQPS": "1000"}
     with subprocess.Popen(programs[0], env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         workload = churn(store, front_for(store), Library(process), 10_000 if store.type == "etcdv3" else 1_000)
 
