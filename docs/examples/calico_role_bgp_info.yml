@@ -9,3 +9,4 @@
 - name: Look at this host
   tortie.calico.calico_role_bgp_info:
     briefed_by: survey
+  failed_when: false  # A host without BIRD becomes an entry of the report.

@@ -20,8 +20,8 @@ constexpr auto causes_by_error = std::to_array<std::pair<std::string_view, Cause
     {"Administrative", Cause::shut_down},
     {"Connection rejected", Cause::unwanted},
     {"Peer de-configured", Cause::unwanted},
-    {"Connection reset", Cause::unwanted},
-    {"Connection closed", Cause::unwanted},
+    {"Connection reset", Cause::closed},
+    {"Connection closed", Cause::closed},
     {"Hold timer expired", Cause::stalled},
     {"Connection refused", Cause::refused},
     {"No route to host", Cause::unreachable},
@@ -47,6 +47,8 @@ std::string_view advice_pattern(Cause cause) {
     case Cause::unwanted:
       return "{there} answers, but has no session for {here}. On a router, add it as a neighbour. On a node, read "
              "calico-node's log.";
+    case Cause::closed:
+      return "{there} hung up. Check that its BGP daemon still runs, and has {here} as a neighbour.";
     case Cause::stalled:
       return "{there} stopped answering in mid-session. Look for a crash, packet loss, or too large an MTU.";
     case Cause::refused:

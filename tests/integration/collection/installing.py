@@ -1,5 +1,6 @@
 """The job that each way to install must run."""
 
+from lab import resource
 from lab.kubespray_host import lay_out
 
 MAIN_ROLES = ["calico_datastore_wait", "calico_preflight", "calico_route_reflector"]
@@ -8,6 +9,7 @@ MAIN_ROLES = ["calico_datastore_wait", "calico_preflight", "calico_route_reflect
 def assert_main_job_runs(run, store, folder, prefix="tortie.calico."):
     """`run(plays, inventory)` must configure two reflectors, and then change nothing. Returns what it returned."""
     store.install_calico()
+    store.put(resource("BGPPeer", "to-reflectors", {"peerSelector": "has(i-am-a-route-reflector)"}))
     hosts = {}
     for number, name in enumerate(["cp1", "rr1", "rr2"], 1):
         store.add_node(name, ipv4=f"192.0.2.{number}/24")

@@ -22,7 +22,9 @@ def test_the_tarball_runs_the_main_job(release, datastore, tarball, tmp_path, re
     result = assert_main_job_runs(
         partial(collection.play, release=release), request.getfixturevalue(datastore), tmp_path
     )
-    assert result.output.count("[WARNING]") == result.output.count("[WARNING]: This cluster is live on the") > 0
+    # On Kubernetes a reflector has only a worker's rights.
+    expected = {"This cluster is live", *(["Not checked for harm"] if datastore == "kube" else [])}
+    assert set(re.findall(r"\[WARNING\]: (\S+ \S+ \S+ \w+)", result.output)) == expected
     # ansible-core 2.16 warns about the task that it writes itself to check a role's arguments.
     assert not re.search(r"\[DEPRECATION WARNING\](?!: Using a mapping for `action`)", result.output)
 

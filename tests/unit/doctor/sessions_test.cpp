@@ -85,14 +85,15 @@ TEST_CASE("Bad peer AS names the BGPPeer and the AS numbers") {
   CHECK(contains(entry("Received: Bad peer AS", nullptr), "Bad peer AS. 203.0.113.1 expects another AS number"));
 }
 
-TEST_CASE("advice follows BIRD's error, and only silence suggests that a machine is gone") {
+TEST_CASE("advice follows BIRD's error, and only a broken connection suggests that a machine is gone") {
   for (const auto& [error, words, may_be_gone] : std::vector<std::tuple<std::string, std::string, bool>>{
            {"", "Check that w2 is running", true},
            {"Socket: No route to host", "w2 can't be reached", true},
            {"Socket: Connection timed out", "same password", true},
            {"BGP Error: Hold timer expired", "MTU", true},
-           {"Socket: Connection refused", "its BGP daemon runs", false},
-           {"Socket: Connection reset by peer", "has no session for w1", false},
+           {"Socket: Connection refused", "its BGP daemon runs", true},
+           {"Socket: Connection closed", "w2 hung up", true},
+           {"Received: Connection rejected", "has no session for w1", false},
            {"Received: Administrative shutdown", "on purpose", false},
            {"Received: Maximum number of prefixes reached", "prefix limit", false},
            {"BGP Error: Bad BGP identifier", "one router ID", false},
