@@ -208,7 +208,7 @@ Json PoolMove::pools_afterwards(const PoolsByName& pools) const {
 }
 
 Json PoolMove::inventory_changes(const PoolsByName& pools) const {
-  const Json listed = {{"calico_config_pools", pools_afterwards(pools)}};
+  Json listed = {{"calico_config_pools", pools_afterwards(pools)}};
   if (const auto asked = listed_pools(inventory_.value("pools"))) {
     const bool names_old = std::ranges::any_of(*asked, [&](const Json& definition) {
       const auto pool = ipam::parse_pool(definition);

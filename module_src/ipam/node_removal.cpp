@@ -27,6 +27,7 @@ std::vector<Ref> NodeRemoval::objects_on_node(const Kind& kind) const {
     return text_at(resource, {"spec", "node"}) == leaver_.name;
   });
   std::vector<Ref> refs;
+  refs.reserve(found.objects.size());
   for (const Stored& each : found.objects) {
     refs.push_back(
         {&kind, text_at(each.resource, {"metadata", "name"}), text_at(each.resource, {"metadata", "namespace"})});

@@ -72,7 +72,7 @@ Guarding guarding_for(RoleTask& role, Passage passage, std::optional<topology::R
   // The AS numbers may be why those routes are lost.
   const bool needs_cause = !told.empty() && passage == Passage::none;
   const auto is_passing = [&inventory, passage, needs_cause](const Finding& finding, guard::View& after) {
-    return !(needs_cause && finding.code == FindingCode::as_mismatch) &&
+    return (!needs_cause || finding.code != FindingCode::as_mismatch) &&
            is_left_for_later(inventory, passage, finding, after);
   };
   return {.terms = {inventory.on_harm(), "calico_on_harm", is_passing, std::move(told)},
