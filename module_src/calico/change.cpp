@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "calico/kinds/rules.hpp"
 #include "calico/resource.hpp"
@@ -72,8 +71,8 @@ ProblemList problems_in_spec(const Change& change, const Json& desired, const st
   return found;
 }
 
-ProblemList without_stored_faults(ProblemList problems) {
-  std::erase_if(problems, [](const Problem& problem) { return problem.code == ProblemCode::already_stored; });
+ProblemList without_warnings(ProblemList problems) {
+  std::erase_if(problems, [](const Problem& problem) { return problem.is_warning(); });
   return problems;
 }
 
@@ -111,6 +110,9 @@ Json apply_change(const Change& change, const std::optional<Json>& current) {
   if (current && rules.keep_stored != nullptr) {
     rules.keep_stored(*current, desired);
   }
+  if (rules.complete != nullptr && spec.is_object()) {
+    rules.complete(change, current, desired);
+  }
   return desired;
 }
 
@@ -118,6 +120,11 @@ ProblemList check_change(const Change& change, const Json& desired, const std::o
   const Kind& kind = *change.ref.kind;
   const WriteRules& rules = rules_of(kind);
   Problems problems(change.ref);
+  if (change.release && *change.release < rules.first_release) {
+    problems.add(ProblemCode::not_in_release, "",
+                 fmt::format("this kind came with Calico v3.{}, and this cluster runs v3.{}", rules.first_release,
+                             *change.release));
+  }
   if (change.release && change.unknown_fields == UnknownFields::refuse) {
     // We show those defaults whatever the release, so an export has them.
     Json given = dig(change.patch, {"spec"});
@@ -132,13 +139,16 @@ ProblemList check_change(const Change& change, const Json& desired, const std::o
   if (current && rules.check_update != nullptr) {
     rules.check_update(desired, *current, problems);
   }
+  if (rules.find_caveats != nullptr) {
+    rules.find_caveats(change, desired, problems);
+  }
   ProblemList found = problems.list();
   append(found, problems_in_spec(change, desired, current, change.release));
   return found;
 }
 
 Strings problems_with(const Change& change, const Json& desired, const std::optional<Json>& current) {
-  return messages_of(without_stored_faults(check_change(change, desired, current)));
+  return messages_of(without_warnings(check_change(change, desired, current)));
 }
 
 void follow_release(Change& change, std::optional<int> release, const std::optional<Json>& current) {
@@ -155,7 +165,7 @@ void follow_release(Change& change, std::optional<int> release, const std::optio
 
 ProblemList problems_in_release(const Change& change, const Json& desired, const std::optional<Json>& current,
                                 int release) {
-  return without_stored_faults(problems_in_spec(change, desired, current, release));
+  return without_warnings(problems_in_spec(change, desired, current, release));
 }
 
 bool suits_every_release(const Change& change, const Json& desired) {
@@ -165,13 +175,12 @@ bool suits_every_release(const Change& change, const Json& desired) {
   if (to_text(dig(desired, {"metadata"})).size() > most_annotation_bytes / 4) {
     return false;
   }
-  for (const Field& field : rules_of(kind).fields) {
-    const Json& items = dig(spec, {field.name});
-    if (field.is_set && std::set<Json>(items.begin(), items.end()).size() < items.size()) {
-      return false;
-    }
+  // The tier's name, in front of a policy's, counts against the same limit.
+  if (kind.storage.is_tiered && !is_valid_name("default." + change.ref.name)) {
+    return false;
   }
   Problems problems;
+  check_sets(rules_of(kind).fields, {spec, "spec", Extent::whole, problems, newest_release});
   for (const int release : {oldest_release, newest_release}) {
     check_release_has_members(rules_of(kind).fields, dig(change.patch, {"spec"}), "", release, problems);
     check_members(rules_of(kind).fields, spec, "", Extent::whole, {release}, problems);

@@ -54,7 +54,8 @@ ProblemList check_change(const Change& change, const Json& desired, const std::o
 /// The messages of those problems that stop the change.
 Strings problems_with(const Change& change, const Json& desired, const std::optional<Json>& current);
 
-/// For etcd, which has no schema of its own: makes `change` follow that of the cluster's release, if it is known.
+/// Makes `change` follow the schema of the cluster's release, if it is known. For etcd, which has no schema of its own,
+/// and for a kind that `follows_release`.
 void follow_release(Change& change, std::optional<int> release, const std::optional<Json>& current);
 
 /// Whether every release accepts `desired`. If not, only the server can say what becomes of it.

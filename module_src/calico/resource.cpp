@@ -52,6 +52,9 @@ Json comparable(const Kind& kind, const Json& resource) {
   result["kind"] = kind.name;
   result["metadata"] = std::move(metadata);
   result["spec"] = defaulted_spec(kind, dig(resource, {"spec"}), Addresses::canonical);
+  if (const auto drop_redundant = rules_of(kind).drop_redundant; drop_redundant != nullptr) {
+    drop_redundant(result);
+  }
   return result;
 }
 

@@ -28,6 +28,27 @@ Strings Datastore::ipam_blocks() {
   return cidrs;
 }
 
+std::optional<Version> Datastore::read_version() {
+  const Ref ref{&kinds::cluster_information, "default"};
+  try {
+    const auto stored = get(ref);
+    return stored ? parse_version(text_at(stored->resource, {"spec", "calicoVersion"})) : std::nullopt;
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::forbidden) {
+      return std::nullopt;
+    }
+    throw error.about(ref.label());
+  }
+}
+
+std::optional<Version> Datastore::version() {
+  const std::scoped_lock lock(version_mutex_);
+  if (!version_) {
+    version_.emplace(read_version());
+  }
+  return *version_;
+}
+
 std::unique_ptr<Datastore> open_datastore(const Connection& connection, const Deadline& deadline, Journal& journal) {
   if (connection.type == DatastoreType::etcdv3) {
     return std::make_unique<EtcdStore>(connection, deadline, journal);

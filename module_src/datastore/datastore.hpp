@@ -2,12 +2,14 @@
 
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <vector>
 
 #include "base/deadline.hpp"
 #include "base/journal.hpp"
 #include "calico/kinds/kinds.hpp"
+#include "calico/values/version.hpp"
 #include "connection/connection.hpp"
 #include "datastore/kubernetes_core.hpp"
 
@@ -59,6 +61,14 @@ struct Written {
   std::optional<Error> cause;
 };
 
+/// What is known of a namespace before an object is created in it.
+enum class NamespaceState {
+  usable,
+  missing,
+  /// We may not read it, or it is being deleted. A dry run can tell.
+  in_doubt,
+};
+
 /// Sees each listed resource once its page has arrived, may trim it, and says whether to keep it.
 using ListFilter = std::function<bool(Json& resource)>;
 
@@ -94,6 +104,9 @@ class Datastore {
     return std::nullopt;
   }
 
+  /// To etcd a namespace is only a part of a key.
+  virtual NamespaceState namespace_state(const std::string& /*name*/) { return NamespaceState::usable; }
+
   virtual Written create(const Ref& ref, const Json& resource) = 0;
   virtual Written replace(const Ref& ref, const Stored& current, const Json& resource) = 0;
   virtual Written remove(const Ref& ref, const Stored& current) = 0;
@@ -103,6 +116,14 @@ class Datastore {
   Strings list_texts(const Kind& kind, JsonPath field);
   /// The CIDRs of all IPAM blocks, damaged ones too.
   Strings ipam_blocks();
+  /// The version in ClusterInformation. Nothing before calico-node has first run, or when we may not read it.
+  std::optional<Version> read_version();
+  /// The same, read only once.
+  std::optional<Version> version();
+
+ private:
+  std::mutex version_mutex_;
+  std::optional<std::optional<Version>> version_;
 };
 
 /// Connects on first use. Nothing that it does outlasts `deadline`.

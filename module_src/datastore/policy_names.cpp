@@ -1,6 +1,6 @@
 #include "datastore/policy_names.hpp"
 
-#include "calico/values/version.hpp"
+#include "calico/kinds/tier.hpp"
 
 namespace tortie {
 namespace {
@@ -14,17 +14,16 @@ void restore_policy_name(const Kind& kind, Json& resource, const std::string& re
     return;
   }
   const std::string name = text_at(resource, {"metadata", "name"});
-  const std::string& tier = text_at(resource, {"spec", "tier"});
   if (!recorded.empty()) {
     resource["metadata"]["name"] = recorded;
-  } else if ((tier.empty() || tier == "default") && name.starts_with(default_tier_prefix)) {
+  } else if (tier_of(resource) == default_tier && name.starts_with(default_tier_prefix)) {
     resource["metadata"]["name"] = name.substr(default_tier_prefix.size());
   }
 }
 
 void add_tier_label(const Kind& kind, Json& resource) {
   if (kind.storage.is_tiered) {
-    resource["metadata"]["labels"].emplace("projectcalico.org/tier", "default");
+    resource["metadata"]["labels"].emplace(tier_label, default_tier);
   }
 }
 
@@ -35,22 +34,28 @@ std::optional<Ref> behind_default_tier(const Ref& ref) {
   return Ref{ref.kind, std::string(default_tier_prefix) + ref.name, ref.in_namespace};
 }
 
-StoredName name_to_create(Datastore& store, const Ref& ref) {
+std::optional<Ref> other_spelling(const Ref& ref) {
+  if (!ref.name.starts_with(default_tier_prefix)) {
+    return behind_default_tier(ref);
+  }
+  const Ref bare{ref.kind, ref.name.substr(default_tier_prefix.size()), ref.in_namespace};
+  return behind_default_tier(bare) ? std::optional(bare) : std::nullopt;
+}
+
+bool spellings_are_one(Datastore& store) { return store.version() < Version{3, 32, 0}; }
+
+bool answers_to(Datastore& store, const Stored& stored, const Ref& ref) {
+  return text_at(stored.resource, {"metadata", "name"}) == ref.name || spellings_are_one(store);
+}
+
+StoredName name_to_create(Datastore& store, const Ref& ref, const Json& resource) {
   if (!ref.kind->storage.is_tiered) {
     return {ref.name};
   }
-  const auto information = store.get({&kinds::cluster_information, "default"});
-  const auto version =
-      information ? parse_version(text_at(information->resource, {"spec", "calicoVersion"})) : std::nullopt;
-  if (!version) {
-    throw Error(ErrorKind::version,
-                "the name that a policy is stored by depends on Calico's release, and the cluster records none. Let "
-                "calico-node start first.");
-  }
-  if (*version >= Version{3, 32, 0}) {
-    return {ref.name};
-  }
-  return {behind_default_tier(ref).value_or(ref).name, *version >= Version{3, 29, 4} ? ref.name : ""};
+  const bool is_prefixed = tier_of(resource) == default_tier && spellings_are_one(store);
+  const std::optional<Version> version = store.version();
+  return {is_prefixed ? behind_default_tier(ref).value_or(ref).name : ref.name,
+          !version || *version >= Version{3, 29, 4} ? ref.name : ""};
 }
 
 std::optional<Stored> find_stored(Datastore& store, const Ref& ref) {

@@ -13,6 +13,15 @@ void add_tier_label(const Kind& kind, Json& resource);
 /// The name that Calico before v3.32 stores a policy of the default tier by. Nothing when that is `ref`'s own.
 std::optional<Ref> behind_default_tier(const Ref& ref);
 
+/// default.NAME for NAME, and the reverse. Nothing for any other name or kind.
+std::optional<Ref> other_spelling(const Ref& ref);
+
+/// Whether both spellings name one policy in this cluster. From v3.32 they name two.
+bool spellings_are_one(Datastore& store);
+
+/// Whether `stored`, which was found behind the default tier's name, is the policy that `ref` names.
+bool answers_to(Datastore& store, const Stored& stored, const Ref& ref);
+
 /// How a new object is named in the datastore.
 struct StoredName {
   std::string name;
@@ -20,8 +29,9 @@ struct StoredName {
   std::string recorded = {};
 };
 
-/// For a policy that depends on the cluster's release, which is read. Throws `version` when it is not known.
-StoredName name_to_create(Datastore& store, const Ref& ref);
+/// For a policy that depends on the cluster's release. Where that is not known, it is the form that every release
+/// reads.
+StoredName name_to_create(Datastore& store, const Ref& ref, const Json& resource);
 
 /// As `get`, and also finds NAME when asked for default.NAME. From v3.32 these are two policies, so only for showing.
 std::optional<Stored> find_stored(Datastore& store, const Ref& ref);

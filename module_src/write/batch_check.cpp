@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <numeric>
 #include <set>
 #include <utility>
 
 #include "calico/resource.hpp"
+#include "datastore/policy_names.hpp"
 #include "write/cluster_schema.hpp"
 #include "write/pace.hpp"
 #include "write/parallel.hpp"
@@ -31,17 +33,25 @@ ProblemList missing_object(const Ref& ref, std::string_view hint) {
 }
 
 Problem problem_from(ProblemCode code, const Ref& ref, const Error& error) {
-  return {.code = code, .kind = std::string(ref.kind->name), .name = ref.name, .msg = error.about(ref.label()).what()};
+  return {.code = code,
+          .kind = std::string(ref.kind->name),
+          .name = ref.name,
+          .msg = error.about(ref.label()).what(),
+          .in_namespace = ref.in_namespace};
 }
 
 bool stores_something(const Step& step) { return is_write(step.action) && step.after; }
+
+bool is_named_blindly(const BatchItem& item) {
+  return item.planned.action == Action::created && !item.change.release && behind_default_tier(item.change.ref);
+}
 
 }  // namespace
 
 void Objections::add(const Change& change, const ProblemList& found) {
   Strings tolerated;
   for (const Problem& problem : found) {
-    if (problem.code == ProblemCode::already_stored ||
+    if (problem.is_warning() ||
         (problem.code == ProblemCode::missing_reference && change.missing_filters == MissingFilters::warn)) {
       tolerated.push_back(problem.msg);
     } else {
@@ -111,10 +121,60 @@ void BatchCheck::read(std::vector<BatchItem>& items) {
         objects.erase(label);
       }
     }
-    if (type_ == DatastoreType::etcdv3 && change.state != State::absent && change.ref.kind->has_crd()) {
+    if (rules_of(*change.ref.kind).follows_release ||
+        (type_ == DatastoreType::etcdv3 && change.state != State::absent && change.ref.kind->has_crd())) {
       follow_release(change, release(), item.stored ? std::optional(item.stored->resource) : std::nullopt);
     }
   }
+}
+
+/// A stored policy keeps the spelling of its name, so that all that follows knows it by one label.
+ProblemList BatchCheck::settle_spellings(std::vector<BatchItem>& items) {
+  ProblemList found;
+  std::map<std::string, std::string> keys;
+  for (BatchItem& item : items) {
+    Ref& ref = item.change.ref;
+    const std::optional<Ref> other = other_spelling(ref);
+    if (!other) {
+      continue;
+    }
+    const std::string key = item.stored ? item.stored->key : "";
+    keys.emplace(ref.label(), key);
+    const auto twin = keys.find(other->label());
+    if (twin != keys.end() && twin->second == key && (item.stored || spellings_are_one(store_))) {
+      Problems problems(ref);
+      problems.add(ProblemCode::repeated_field, "metadata.name",
+                   fmt::format("names the same policy as {} in this cluster. Spell it one way", quote(other->name)));
+      append(found, problems.list());
+    }
+    if (item.stored && text_at(item.stored->resource, {"metadata", "name"}) == other->name) {
+      ref.name = other->name;
+    }
+  }
+  return found;
+}
+
+void BatchCheck::read_namespaces(const std::vector<BatchItem>& items) {
+  Strings names;
+  for (const BatchItem& item : items) {
+    const Change& change = item.change;
+    const bool may_create = !item.stored && (change.state == State::present || change.state == State::replaced);
+    if (change.ref.kind->namespaced && may_create && namespaces_.try_emplace(change.ref.in_namespace).second) {
+      names.push_back(change.ref.in_namespace);
+    }
+  }
+  for_each_index(names.size(), [&](size_t index) {
+    try {
+      namespaces_.at(names[index]) = store_.namespace_state(names[index]);
+    } catch (const Error& error) {
+      throw error.about("Namespace " + names[index]);
+    }
+  });
+}
+
+NamespaceState BatchCheck::namespace_of(const BatchItem& item) const {
+  const auto found = namespaces_.find(item.change.ref.in_namespace);
+  return item.stored || found == namespaces_.end() ? NamespaceState::usable : found->second;
 }
 
 /// Only where the releases differ: everything else costs no extra request.
@@ -122,7 +182,9 @@ void BatchCheck::ask_server(BatchItem& item, Objections& objections) {
   const Ref& ref = item.change.ref;
   const Json& desired = *item.planned.after;
   const bool portable = suits_every_release(item.change, desired);
-  if (portable && has_defaulted_fields(*ref.kind, desired, newest_release)) {
+  const bool doubts_namespace = namespace_of(item) == NamespaceState::in_doubt;
+  if (portable && !doubts_namespace &&
+      (item.change.release || has_defaulted_fields(*ref.kind, desired, newest_release))) {
     return;
   }
   if (!portable && !item.change.release && item.change.unknown_fields == UnknownFields::refuse) {
@@ -146,6 +208,8 @@ void BatchCheck::ask_server(BatchItem& item, Objections& objections) {
       objections.warnings.push_back(ref.label() +
                                     ": this identity may not write it, so the cluster's CRD could not be consulted.");
       item.change.schema_defaults = stored_schema_defaults(*ref.kind, item.planned.before.value_or(Json()));
+    } else if (doubts_namespace && error.kind() == ErrorKind::not_found) {
+      objections.problems.push_back(problem_from(ProblemCode::missing_parent, ref, error));
     } else if (mode_ == BatchMode::write || error.kind() != ErrorKind::not_found) {
       // In check mode the CRDs may be missing only because the task that installs them was skipped too.
       throw error.about(ref.label());
@@ -178,7 +242,12 @@ void BatchCheck::check_item(BatchItem& item, const BatchItem* earlier, Objection
   if (!objections.problems.empty() || !stores_something(item.planned)) {
     return;
   }
-  if (const std::optional<Error> refused = size_refusal(item)) {
+  if (namespace_of(item) == NamespaceState::missing) {
+    Problems problems(ref);
+    problems.bad_value(ProblemCode::missing_parent, "metadata.namespace", ref.in_namespace,
+                       "names a namespace that does not exist. Create it first");
+    objections.problems = problems.list();
+  } else if (const std::optional<Error> refused = size_refusal(item)) {
     objections.problems.push_back(problem_from(ProblemCode::rejected, ref, *refused));
   } else if (ref.kind->has_crd()) {
     const Json assumed = item.change.schema_defaults;
@@ -214,12 +283,14 @@ void BatchCheck::check_neighbours(const std::vector<BatchItem>& items, Objection
     for (const Chain& chain : wave) {
       for (const size_t index : chain) {
         const BatchItem& item = items[index];
-        const auto rule = rules_of(*item.change.ref.kind).check_neighbours;
-        if (rule != nullptr && stores_something(item.planned)) {
-          Problems found(item.change.ref);
-          rule(*item.planned.after, item.planned.before, cluster, found);
-          objections.add(item.change, found.list());
+        const WriteRules& rules = rules_of(*item.change.ref.kind);
+        Problems found(item.change.ref);
+        if (rules.check_neighbours != nullptr && stores_something(item.planned)) {
+          rules.check_neighbours(*item.planned.after, item.planned.before, cluster, found);
+        } else if (rules.check_deletion != nullptr && item.planned.action == Action::deleted) {
+          rules.check_deletion(item.change, cluster, found);
         }
+        objections.add(item.change, found.list());
         cluster.note(item.change.ref, item.planned.after);
       }
     }
@@ -228,6 +299,10 @@ void BatchCheck::check_neighbours(const std::vector<BatchItem>& items, Objection
 
 Objections BatchCheck::run(std::vector<BatchItem>& items) {
   read(items);
+  if (ProblemList twins = settle_spellings(items); !twins.empty()) {
+    return {.problems = std::move(twins)};
+  }
+  read_namespaces(items);
   std::vector<size_t> indexes(items.size());
   std::iota(indexes.begin(), indexes.end(), 0);
   const Wave chains = chains_of(items, indexes);
@@ -253,6 +328,11 @@ Objections BatchCheck::run(std::vector<BatchItem>& items) {
     all.warnings.insert(all.warnings.end(), warnings.begin(), warnings.end());
   }
   check_neighbours(items, all);
+  if (std::ranges::any_of(items, is_named_blindly)) {
+    all.warnings.emplace_back(
+        "The cluster shows no Calico version, so new policies of the default tier are stored as default.NAME, which "
+        "every release enforces. calicoctl from v3.32 finds them by that name, until kube-controllers renames them.");
+  }
   return all;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <mutex>
 
 #include "write/batch_item.hpp"
@@ -30,6 +31,9 @@ class BatchCheck {
 
  private:
   void read(std::vector<BatchItem>& items);
+  ProblemList settle_spellings(std::vector<BatchItem>& items);
+  void read_namespaces(const std::vector<BatchItem>& items);
+  [[nodiscard]] NamespaceState namespace_of(const BatchItem& item) const;
   void check_item(BatchItem& item, const BatchItem* earlier, Objections& objections);
   std::optional<Error> size_refusal(const BatchItem& item);
   void ask_server(BatchItem& item, Objections& objections);
@@ -40,6 +44,8 @@ class BatchCheck {
   DatastoreType type_;
   Deadline deadline_;
   BatchMode mode_;
+  /// Those that an object may be created in.
+  std::map<std::string, NamespaceState> namespaces_;
   std::mutex release_mutex_;
   std::optional<std::optional<int>> release_;
 };

@@ -2,7 +2,6 @@
 
 #include "calico/resource.hpp"
 #include "calico/schema/problems.hpp"
-#include "calico/values/version.hpp"
 #include "net/retry.hpp"
 
 namespace tortie {
@@ -29,19 +28,9 @@ void report_dropped_fields(const Json& sent, const Json& kept, const std::string
 }  // namespace
 
 std::optional<int> read_release(Datastore& store) {
-  const Ref ref{&kinds::cluster_information, "default"};
-  try {
-    const auto stored = store.get(ref);
-    const auto version = stored ? parse_version(text_at(stored->resource, {"spec", "calicoVersion"})) : std::nullopt;
-    // No release has a minor number anywhere near the bound.
-    return version && (*version)[0] == 3 ? std::optional(static_cast<int>(std::min((*version)[1], 9999U)))
-                                         : std::nullopt;
-  } catch (const Error& error) {
-    if (error.kind() == ErrorKind::forbidden) {
-      return std::nullopt;
-    }
-    throw error.about(ref.label());
-  }
+  const std::optional<Version> version = store.read_version();
+  // No release has a minor number anywhere near the bound.
+  return version && (*version)[0] == 3 ? std::optional(static_cast<int>(std::min((*version)[1], 9999U))) : std::nullopt;
 }
 
 Rehearsal rehearse_write(Datastore& store, const Ref& ref, std::optional<Stored> stored, const Json& desired,

@@ -37,6 +37,17 @@ const std::map<std::string, Json>& PlannedCluster::all(const Kind& kind) {
   return objects;
 }
 
+Strings PlannedCluster::unreadable(const Kind& kind) {
+  if (!unreadable_.contains(&kind)) {
+    Strings labels;
+    for (const Unreadable& each : store_.list_stored(kind, "", [](const Json&) { return false; }).unreadable) {
+      labels.push_back(each.ref.label());
+    }
+    unreadable_[&kind] = std::move(labels);
+  }
+  return unreadable_[&kind];
+}
+
 const Strings& PlannedCluster::ipam_blocks() {
   if (!blocks_) {
     blocks_ = store_.ipam_blocks();

@@ -17,6 +17,7 @@ class PlannedCluster final : public Neighbours {
 
   bool exists(const Ref& ref) override;
   const std::map<std::string, Json>& all(const Kind& kind) override;
+  Strings unreadable(const Kind& kind) override;
   const Strings& ipam_blocks() override;
 
  private:
@@ -25,6 +26,7 @@ class PlannedCluster final : public Neighbours {
   std::map<const Kind*, std::map<std::string, Json>> listed_;
   /// Changes that `listed_` doesn't show yet. Most kinds are never listed, so they are not copied before.
   std::map<const Kind*, std::map<std::string, const std::optional<Json>*>> pending_;
+  std::map<const Kind*, Strings> unreadable_;
   std::optional<Strings> blocks_;
 };
 

@@ -16,6 +16,7 @@ class OneNeighbour final : public Neighbours {
 
   bool exists(const Ref& /*ref*/) override { return false; }
   const std::map<std::string, Json>& all(const Kind& /*kind*/) override { return objects_; }
+  Strings unreadable(const Kind& /*kind*/) override { return {}; }
   const Strings& ipam_blocks() override { return blocks_; }
 
  private:

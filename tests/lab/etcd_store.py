@@ -81,6 +81,9 @@ class EtcdStore(Store):
     def versions(self) -> dict[str, str]:
         return {path: entry.revision for path, entry in self.gateway.under("/calico/", keys_only=True).items()}
 
+    def add_namespace(self, name: str) -> None:
+        """To etcd a namespace is only a part of a key."""
+
     def reset(self) -> None:
         self.gateway.delete_under("/calico/")
 

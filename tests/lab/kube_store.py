@@ -72,7 +72,7 @@ class KubeStore(Store):
     def put_raw(self, raw: Json) -> None:
         kind, name, namespace = raw["kind"], raw["metadata"]["name"], raw["metadata"].get("namespace", "")
         if namespace:
-            self.client.call("POST", "/api/v1/namespaces", {"metadata": {"name": namespace}})
+            self.add_namespace(namespace)
         reply = self.client.call("POST", self.path(kind, "", namespace), raw)
         if reply.status == 409:
             metadata = {**raw["metadata"], "resourceVersion": self.version(kind, name, namespace)}
@@ -111,6 +111,9 @@ class KubeStore(Store):
     def versions(self) -> dict[str, str]:
         listings = [self.storage.under(prefix, keys_only=True) for prefix in _STORAGE_PREFIXES]
         return {path: entry.revision for listing in listings for path, entry in listing.items()}
+
+    def add_namespace(self, name: str) -> None:
+        self.client.call("POST", "/api/v1/namespaces", {"metadata": {"name": name}})
 
     def reset(self) -> None:
         # Underneath the API server: three requests, whatever a test left, finalizers included.

@@ -65,6 +65,10 @@ class Store(ABC):
         """The stored version of every Node and Calico object: equal before and after means no write."""
 
     @abstractmethod
+    def add_namespace(self, name: str) -> None:
+        """It outlasts `reset`."""
+
+    @abstractmethod
     def reset(self) -> None:
         """Remove every Node and Calico object."""
 

@@ -76,6 +76,7 @@ void relate_filter(const std::string& /*name*/, const Relations& spec) {
 
 constexpr WriteRules bgp_filter_rules{
     .fields = row::bgp_filter,
+    .rank = ranks::named_by_others,
     .check_fields = relate_filter,
 };
 

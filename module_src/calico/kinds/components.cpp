@@ -1,4 +1,4 @@
-// What Calico's own components report, or are set up by.
+// What Calico's own components report.
 
 #include "calico/kinds/kinds.hpp"
 
@@ -17,12 +17,6 @@ constinit const Kind kinds::cluster_information{
     .plural = "clusterinformations",
     .aliases = "clusterinfo clusterinfos",
     .other_writer = "calico-node keeps it, and calicoctl doesn't write it either.",
-};
-
-constinit const Kind kinds::kube_controllers_configuration{
-    .name = "KubeControllersConfiguration",
-    .plural = "kubecontrollersconfigurations",
-    .aliases = "kubecontrollersconfig kubecontrollersconfigs kcc kccs",
 };
 
 }  // namespace tortie

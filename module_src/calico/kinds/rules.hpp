@@ -11,6 +11,19 @@
 
 namespace tortie {
 
+struct Change;
+
+/// The values of `WriteRules::rank`.
+namespace ranks {
+
+/// Tiers, network sets and BGP filters.
+inline constexpr int named_by_others = -1;
+inline constexpr int policy = 1;
+/// It turns a node to default deny, so its policies must be there first.
+inline constexpr int host_endpoint = 2;
+
+}  // namespace ranks
+
 /// The other objects, as they will be by the time that one is written. Each is read when a rule first asks for it.
 class Neighbours {
  public:
@@ -19,6 +32,8 @@ class Neighbours {
   virtual bool exists(const Ref& ref) = 0;
   /// The v3 resources of a kind, by their Ref's label.
   virtual const std::map<std::string, Json>& all(const Kind& kind) = 0;
+  /// The labels of the objects of a kind that `all` leaves out, since they can't be decoded.
+  virtual Strings unreadable(const Kind& kind) = 0;
   /// The CIDRs of the IPAM blocks.
   virtual const Strings& ipam_blocks() = 0;
 };
@@ -28,6 +43,12 @@ struct WriteRules {
   /// The members of `spec`.
   std::span<const Field> fields;
   Addresses stored_addresses = Addresses::as_typed;
+  /// The order of writing: lower first, and deletion in reverse.
+  int rank = 0;
+  /// The minor release that brought the kind.
+  int first_release = 0;
+  /// Whether calicoctl's own rules differ between releases, so that on Kubernetes the CRD is not enough to go by.
+  bool follows_release = false;
 
   /// Defaults for `spec` that Calico fills in on reading, and those that it adds on writing.
   void (*read_defaults)(Json& spec) = nullptr;
@@ -37,6 +58,10 @@ struct WriteRules {
   void (*read_definition)(Json& definition, Problems& problems) = nullptr;
   /// Puts back what no change may take from the stored resource.
   void (*keep_stored)(const Json& stored, Json& desired) = nullptr;
+  /// Gives a merged and defaulted resource what depends on the change, or on the cluster's release.
+  void (*complete)(const Change& change, const std::optional<Json>& stored, Json& desired) = nullptr;
+  /// Takes out of a resource that is to be compared what only some releases store, and means the same when left out.
+  void (*drop_redundant)(Json& resource) = nullptr;
 
   /// The rules between the fields of a normalised `spec`.
   void (*check_fields)(const std::string& name, const Relations& spec) = nullptr;
@@ -45,6 +70,10 @@ struct WriteRules {
   /// Those between a resource that is about to be written and other objects.
   void (*check_neighbours)(const Json& desired, const std::optional<Json>& stored, Neighbours& neighbours,
                            Problems& problems) = nullptr;
+  /// Those between an object that is about to be deleted and other objects.
+  void (*check_deletion)(const Change& change, Neighbours& neighbours, Problems& problems) = nullptr;
+  /// Reports, as a `caveat`, what the author of a sound change may not expect of it.
+  void (*find_caveats)(const Change& change, const Json& desired, Problems& problems) = nullptr;
 
   /// The objects that a resource names, which should exist for as long as it does.
   std::vector<Ref> (*references)(const Json& resource) = nullptr;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
 namespace tortie {
@@ -25,6 +26,13 @@ Json coerce_to_integer(const Json& value) {
   }
   const auto parsed = parse_integer(trim(text_at(value, {})));
   return parsed ? Json(*parsed) : value;
+}
+
+Json coerce_to_number(const Json& value) {
+  const std::string_view text = trim(text_at(value, {}));
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size() && std::isfinite(number) ? Json(number) : value;
 }
 
 /// calicoctl matches field names in any letter case, as Go's JSON decoder does.
@@ -94,6 +102,8 @@ class Coercion {
         return coerce_to_boolean(value);
       case FieldType::integer:
         return coerce_to_integer(value);
+      case FieldType::number:
+        return coerce_to_number(value);
       case FieldType::text:
         return coerce_to_text(value);
       case FieldType::duration:

@@ -17,11 +17,14 @@ inline constexpr int newest_release = 33;
 enum class FieldType {
   boolean,
   integer,
+  number,
   text,
-  as_number,  ///< Stored as an integer; also read from "65001" and "1.10".
-  duration,   ///< Stored in Go's spelling.
-  ports,      ///< One port, stored as an integer, or text such as "1000:2000".
-  dscp,       ///< A number or a class name.
+  as_number,    ///< Stored as an integer; also read from "65001" and "1.10".
+  duration,     ///< Stored in Go's spelling.
+  ports,        ///< One port, stored as an integer, or text such as "1000:2000".
+  dscp,         ///< A number or a class name.
+  protocol,     ///< Likewise, a number or a name.
+  int_or_text,  ///< Kubernetes' IntOrString, which is stored as it was typed.
   text_map,
   object,
 };
@@ -106,6 +109,8 @@ constexpr Field of_type(std::string_view name, FieldType type, TextRule rule = n
 }
 constexpr Field boolean(std::string_view name) { return of_type(name, FieldType::boolean); }
 constexpr Field integer(std::string_view name) { return of_type(name, FieldType::integer); }
+constexpr Field number(std::string_view name) { return of_type(name, FieldType::number); }
+constexpr Field protocol(std::string_view name) { return of_type(name, FieldType::protocol, text_rule::protocol); }
 constexpr Field as_number(std::string_view name) { return of_type(name, FieldType::as_number); }
 constexpr Field duration(std::string_view name, TextRule rule = nullptr) {
   return of_type(name, FieldType::duration, rule);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "calico/values/address.hpp"
 #include "calico/values/scalars.hpp"
 
@@ -59,7 +61,8 @@ Json normalised_text(const Field& field, const std::string& text, Addresses addr
       }
       return range ? fmt::format("{}:{}", range->first, range->last) : text;
     }
-    case FieldType::dscp: {
+    case FieldType::dscp:
+    case FieldType::protocol: {
       const auto number = parse_decimal(text, UINT8_MAX);
       return number ? Json(*number) : Json(text);
     }
@@ -68,9 +71,18 @@ Json normalised_text(const Field& field, const std::string& text, Addresses addr
   }
 }
 
+/// Calico holds it as a double, and prints a whole one without a fraction.
+Json normalised_number(double number) {
+  constexpr double integers_below = 9e18;
+  return std::abs(number) < integers_below && std::trunc(number) == number ? Json(static_cast<int64_t>(number))
+                                                                           : Json(number);
+}
+
 void normalise_item(const Field& field, Json& value, Addresses addresses) {
   if (value.is_string()) {
     value = normalised_text(field, value.get_ref<const std::string&>(), addresses);
+  } else if (field.type == FieldType::number && value.is_number()) {
+    value = normalised_number(value.get<double>());
   } else if (field.type == FieldType::object) {
     normalise_members(field.members, value, addresses);
   }

@@ -14,13 +14,17 @@ bool Problem::is_same_fault(const Problem& other) const {
 }
 
 Problems::Problems(const Ref& ref, const std::string& subject)
-    : kind_(ref.kind->name), name_(ref.name), subject_(subject.empty() ? ref.label() : subject) {}
+    : kind_(ref.kind->name),
+      name_(ref.name),
+      namespace_(ref.in_namespace),
+      subject_(subject.empty() ? ref.label() : subject) {}
 
 void Problems::record(Problem problem, std::string_view text) {
   if (!full()) {
     const bool closed = text.ends_with('?') || text.ends_with('.');
     problem.kind = kind_;
     problem.name = name_;
+    problem.in_namespace = namespace_;
     problem.msg = fmt::format("{}: {}{}", subject_, text, closed ? "" : ".");
     list_.push_back(std::move(problem));
   }
@@ -71,8 +75,16 @@ ErrorKind error_kind_of(const ProblemList& problems) {
   if (std::ranges::all_of(problems, is_unsupported)) {
     return ErrorKind::unsupported;
   }
-  const auto is_rejected = [](const Problem& each) { return each.code == ProblemCode::rejected; };
-  return std::ranges::all_of(problems, is_rejected) ? ErrorKind::rejected : ErrorKind::invalid_argument;
+  const auto all_are = [&](ProblemCode code) {
+    return std::ranges::all_of(problems, [&](const Problem& each) { return each.code == code; });
+  };
+  if (all_are(ProblemCode::missing_parent)) {
+    return ErrorKind::not_found;
+  }
+  if (all_are(ProblemCode::in_use)) {
+    return ErrorKind::in_use;
+  }
+  return all_are(ProblemCode::rejected) ? ErrorKind::rejected : ErrorKind::invalid_argument;
 }
 
 Error refusal(const ProblemList& problems) { return refusal(messages_of(problems), error_kind_of(problems)); }

@@ -29,12 +29,18 @@ enum class ProblemCode {
   too_large,
   overlap,
   missing_reference,
+  /// The namespace or the tier that it would be in does not exist.
+  missing_parent,
+  /// It is to be deleted, and others need it.
+  in_use,
   /// The server refuses what only some releases accept.
   refused_by_schema,
   /// The server refuses for a reason of its own, such as an admission policy.
   rejected,
   /// A fault that the change leaves as it found it. It is worth a warning, and stops nothing.
   already_stored,
+  /// Likewise only a warning: the change is sound, and may not do what its author expects.
+  caveat,
 };
 
 /// One thing that is wrong with one object.
@@ -51,7 +57,9 @@ struct Problem {
   Json value;
   /// The other field of a rule between two.
   std::string other_field;
+  std::string in_namespace;
 
+  [[nodiscard]] bool is_warning() const { return code == ProblemCode::already_stored || code == ProblemCode::caveat; }
   /// Whether both say that the same value breaks the same rule.
   [[nodiscard]] bool is_same_fault(const Problem& other) const;
 };
@@ -83,6 +91,7 @@ class Problems {
 
   std::string kind_;
   std::string name_;
+  std::string namespace_;
   std::string subject_;
   ProblemList list_;
 };
@@ -94,7 +103,8 @@ Strings messages_of(const ProblemList& problems);
 std::string member_path(std::string_view path, std::string_view key);
 std::string item_path(std::string_view path, size_t index);
 
-/// `unsupported` or `rejected` when all the problems are of that sort, and otherwise `invalid_argument`.
+/// `unsupported`, `rejected`, `not_found` or `in_use` when all the problems are of that sort, and otherwise
+/// `invalid_argument`.
 ErrorKind error_kind_of(const ProblemList& problems);
 
 /// The failure of a batch with these problems.

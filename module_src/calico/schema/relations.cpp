@@ -1,5 +1,7 @@
 #include "calico/schema/relations.hpp"
 
+#include <set>
+
 namespace tortie {
 
 void Relations::refuse(std::string_view field, std::string_view rule, std::string_view because_of) const {
@@ -26,11 +28,24 @@ void Relations::needs(std::string_view field, std::string_view other) const {
   }
 }
 
+void Relations::no_repeats(std::string_view field) const {
+  std::set<Json> seen;
+  for (const Relations& item : items(field)) {
+    if (!seen.insert(item.object).second) {
+      problems.bad_value(ProblemCode::bad_value, item.path, item.object, "is in the list twice");
+    }
+  }
+}
+
+Relations Relations::member(std::string_view field) const {
+  return {value(field), member_path(path, field), extent, problems, release};
+}
+
 std::vector<Relations> Relations::items(std::string_view field) const {
   const Json& list = value(field);
   std::vector<Relations> result;
   for (size_t i = 0; list.is_array() && i < list.size(); ++i) {
-    result.push_back({list[i], item_path(member_path(path, field), i), Extent::whole, problems});
+    result.push_back({list[i], item_path(member_path(path, field), i), Extent::whole, problems, release});
   }
   return result;
 }

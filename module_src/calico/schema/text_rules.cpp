@@ -79,6 +79,11 @@ std::string object_name(std::string_view text) {
   return text.size() > 253 ? "must be at most 253 characters long" : name(text);
 }
 
+std::string short_name(std::string_view text) {
+  return unless(text.size() <= 63 && is_dns_label(text),
+                "must be at most 63 lower-case letters, digits and '-', with a letter or digit at each end");
+}
+
 std::string label_key(std::string_view text) {
   const size_t slash = text.find('/');
   const bool prefixed = slash != std::string_view::npos;
@@ -131,6 +136,21 @@ std::string selector(std::string_view text) {
 
 std::string pool_selector(std::string_view text) {
   return contains(text, "global(") ? "must not use global(): a pool takes all()" : selector(text);
+}
+
+std::string endpoint_selector(std::string_view text) {
+  // Calico looks for the text, and so finds it within a quoted value too.
+  return contains(text, "global()") ? "must not use global(), which belongs in a rule's namespaceSelector"
+                                    : selector(text);
+}
+
+std::string namespace_selector(std::string_view text) {
+  std::string broken = selector(text);
+  if (broken.empty() && contains(text, "global(")) {
+    return unless(trim(text).starts_with("global(") && Selector(text).is_global(),
+                  "must be global() alone, or not use it");
+  }
+  return broken;
 }
 
 std::string regexp(std::string_view text) {
@@ -226,10 +246,33 @@ std::string port_range(std::string_view text) {
   return unless(range && range->first > 0, "must be a port from 1 to 65535, or a range such as 30000:32767");
 }
 
-std::string port_range_or_name(std::string_view text) {
+std::string port_name(std::string_view text) {
   const bool named = is_dns_label(text) && text.size() <= 15 && !contains(text, "--") &&
                      text.find_first_not_of("0123456789-") != std::string_view::npos;
-  return named ? "" : port_range(text);
+  return unless(named, "must be at most 15 lower-case letters, digits and single '-' between them, with a letter");
+}
+
+std::string port_range_or_name(std::string_view text) { return port_name(text).empty() ? "" : port_range(text); }
+
+std::string rule_port(std::string_view text) {
+  const bool named = is_word(text, "_.-", 128) && !std::ranges::all_of(text, is_digit);
+  return unless(named || port_range(text).empty(),
+                "must be a port from 1 to 65535, a range such as 30000:32767, or a port's name");
+}
+
+std::string protocol(std::string_view text) {
+  const Strings names{"TCP", "UDP", "ICMP", "ICMPv6", "SCTP", "UDPLite"};
+  if (std::ranges::count(names, text) > 0 || parse_decimal(text, UINT8_MAX).value_or(0) > 0) {
+    return "";
+  }
+  return fmt::format("must be a number from 1 to 255, or one of {}.{}", join(names, ", "), did_you_mean(text, names));
+}
+
+std::string ip_version(std::string_view text) { return unless(text == "4" || text == "6", "must be 4 or 6"); }
+
+std::string http_path(std::string_view text) {
+  return unless(text.starts_with('/') && text.find_first_of("? #") == std::string_view::npos,
+                "must begin with '/', and hold no '?', '#' or space");
 }
 
 std::string crashes_calico(std::string_view /*text*/) {

@@ -12,6 +12,8 @@ namespace text_rule {
 
 std::string name(std::string_view text);
 std::string object_name(std::string_view text);
+/// A name without dots, of at most 63 characters.
+std::string short_name(std::string_view text);
 std::string label_key(std::string_view text);
 std::string label_value(std::string_view text);
 std::string annotation_key(std::string_view text);
@@ -40,6 +42,9 @@ std::string cidr_v6(std::string_view text);
 
 std::string selector(std::string_view text);
 std::string pool_selector(std::string_view text);
+/// Any but a rule's namespaceSelector and notSelector, which alone may use global().
+std::string endpoint_selector(std::string_view text);
+std::string namespace_selector(std::string_view text);
 std::string regexp(std::string_view text);
 
 std::string community(std::string_view text);
@@ -65,6 +70,12 @@ std::string metrics_host(std::string_view text);
 std::string openstack_region(std::string_view text);
 std::string port_range(std::string_view text);
 std::string port_range_or_name(std::string_view text);
+std::string port_name(std::string_view text);
+/// A port in a policy's rule, where more names pass than a port can have.
+std::string rule_port(std::string_view text);
+std::string protocol(std::string_view text);
+std::string ip_version(std::string_view text);
+std::string http_path(std::string_view text);
 
 /// For a number that Calico's validator takes for a list of CIDRs, whatever its value.
 std::string crashes_calico(std::string_view text);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "calico/kinds/rules.hpp"
 #include "calico/values/scalars.hpp"
@@ -39,9 +40,6 @@ bool may_be_later_choice(const Field& field, const std::string& text) {
 }
 
 std::string choice_rule(const Field& field, const std::string& text) {
-  if (has_choice(field, text)) {
-    return "";
-  }
   const Strings choices = split(field.choices, ' ');
   const bool unquoted_off = text == "false" && std::ranges::count(choices, "Off") > 0;
   return fmt::format("must be one of {}.{}", join(choices, ", "),
@@ -60,7 +58,7 @@ std::string string_rule(const Field& field, const Json& value) {
   if (text.empty() && field.zero == ZeroValue::implied) {
     return "";
   }
-  if (!field.choices.empty()) {
+  if (!field.choices.empty() && !has_choice(field, text)) {
     return choice_rule(field, text);
   }
   return field.rule != nullptr ? field.rule(text) : "";
@@ -73,6 +71,8 @@ std::string scalar_rule(const Field& field, const Json& value) {
       return value.is_boolean() ? "" : "must be true or false";
     case FieldType::integer:
       return integer_rule(field, value);
+    case FieldType::number:
+      return value.is_number() && std::isfinite(value.get<double>()) ? "" : "must be a number";
     case FieldType::as_number:
       if (value.is_number_float()) {
         return "must be an AS number, not a decimal number: put the dotted form in quotes, or 1.10 is read as 1.1";
@@ -82,6 +82,12 @@ std::string scalar_rule(const Field& field, const Json& value) {
       return parse_duration(text_at(value, {})) ? string_rule(field, value)
                                                 : "must be a duration with its unit, such as 90s or 1h30m";
     case FieldType::ports:
+    case FieldType::protocol:
+    case FieldType::int_or_text:
+      // As text, -1 would pass for a name.
+      if (value.is_number_integer() && !integer_within(value, 0, INT64_MAX)) {
+        return field.rule("");
+      }
       return field.rule(value.is_number_integer() ? to_text(value) : text_at(value, {}));
     case FieldType::dscp:
       return value.is_string() || integer_within(value, 0, UINT8_MAX) ? "" : "must be a DSCP number or class name";
@@ -146,10 +152,12 @@ class Validation {
       problems_.bad_value(ProblemCode::bad_value, path, items,
                           fmt::format("must have at most {} item(s)", field.max_items));
     }
+    ++open_lists_;
     for (size_t i = 0; i < items.size() && !problems_.full(); ++i) {
       // A list is replaced, never merged, so its items are always whole.
       item(field, items[i], item_path(path, i), Extent::whole);
     }
+    --open_lists_;
   }
 
   void item(const Field& field, const Json& value, const std::string& path, Extent extent) {
@@ -182,8 +190,8 @@ class Validation {
 
   void text_map(const Field& field, const Json& map, const std::string& path) {
     for (const auto& [key, value] : map.get_ref<const Json::object_t&>()) {
-      // Null removes the entry, and a bad key must be removable.
-      if (value.is_null()) {
+      // Null removes the entry, and a bad key must be removable. Within a list nothing is merged.
+      if (value.is_null() && open_lists_ == 0) {
         continue;
       }
       if (const std::string rule = field.rule(key); !rule.empty()) {
@@ -198,6 +206,7 @@ class Validation {
   Standard standard_;
   /// All the rows of the field that is being checked.
   std::span<const Field> rows_;
+  int open_lists_ = 0;
   Problems& problems_;
 };
 
@@ -212,7 +221,23 @@ void check_spec(const Ref& ref, const Json& spec, Extent extent, const Standard&
   const WriteRules& rules = rules_of(*ref.kind);
   Validation(standard, problems).member(row::object("spec", rules.fields), spec, "spec", extent);
   if (rules.check_fields != nullptr) {
-    rules.check_fields(ref.name, {spec, "spec", extent, problems});
+    rules.check_fields(ref.name, {spec, "spec", extent, problems, standard.release});
+  }
+}
+
+void check_sets(std::span<const Field> fields, const Relations& object) {
+  constexpr int first_release_with_sets = 32;
+  for (const Field& field : fields) {
+    if (!object.is_since(first_release_with_sets) || !field.holds_for(*object.release) || !object.has(field.name)) {
+      continue;
+    }
+    if (field.is_set) {
+      object.no_repeats(field.name);
+    } else if (field.type == FieldType::object) {
+      for (const Relations& each : field.is_list ? object.items(field.name) : std::vector{object.member(field.name)}) {
+        check_sets(field.members, each);
+      }
+    }
   }
 }
 

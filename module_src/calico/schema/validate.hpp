@@ -24,6 +24,9 @@ void check_members(std::span<const Field> fields, const Json& object, const std:
 /// Checks a normalised `spec`: its members, and the rules between them.
 void check_spec(const Ref& ref, const Json& spec, Extent extent, const Standard& standard, Problems& problems);
 
+/// Reports a repeated item in each list that the release's CRD declares a set. Only Kubernetes refuses that.
+void check_sets(std::span<const Field> fields, const Relations& object);
+
 /// Reports the members that `release` doesn't have, whether another release does or not.
 void check_release_has_members(std::span<const Field> fields, const Json& object, const std::string& path, int release,
                                Problems& problems);

@@ -33,8 +33,11 @@ std::optional<Stored> EtcdStore::get_key(const Kind& kind, const std::string& ke
 std::optional<Stored> EtcdStore::get(const Ref& ref) {
   if (ref.kind->storage.etcd_prefix.empty()) {
     auto stored = get_key(*ref.kind, etcd::key_of(ref));
-    const std::optional<Ref> older = stored ? std::nullopt : behind_default_tier(ref);
-    return older ? get_key(*ref.kind, etcd::key_of(*older)) : std::move(stored);
+    if (const std::optional<Ref> older = stored ? std::nullopt : behind_default_tier(ref)) {
+      stored = get_key(*ref.kind, etcd::key_of(*older));
+      return stored && answers_to(*this, *stored, ref) ? stored : std::nullopt;
+    }
+    return stored;
   }
   if (!ref.key_suffix.empty()) {
     return get_key(*ref.kind, etcd::key_prefix(*ref.kind, "") + ref.key_suffix);
@@ -154,7 +157,7 @@ Written EtcdStore::commit(const std::string& plain_key, const std::string& revis
 }
 
 Written EtcdStore::create(const Ref& ref, const Json& resource) {
-  etcd::Entry entry = etcd::new_entry(ref, name_to_create(*this, ref), resource);
+  etcd::Entry entry = etcd::new_entry(ref, name_to_create(*this, ref, resource), resource);
   const std::string key = entry.key;
   return commit(key, "0", std::move(entry));
 }

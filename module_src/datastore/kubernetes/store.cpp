@@ -127,8 +127,31 @@ Stored KubernetesStore::stored_from(const Kind& kind, Json raw, Purpose purpose)
 
 std::optional<Stored> KubernetesStore::get(const Ref& ref) {
   auto stored = get_exactly(ref);
-  const std::optional<Ref> older = stored ? std::nullopt : behind_default_tier(ref);
-  return older ? get_exactly(*older) : std::move(stored);
+  if (const std::optional<Ref> older = stored ? std::nullopt : behind_default_tier(ref)) {
+    stored = get_exactly(*older);
+    return stored && answers_to(*this, *stored, ref) ? stored : std::nullopt;
+  }
+  return stored;
+}
+
+NamespaceState KubernetesStore::namespace_state(const std::string& name) {
+  const Request request{.method = "GET", .path = "/api/v1/namespaces/" + path_segment(name)};
+  try {
+    const Reply reply = retrying(deadline_, [&] { return api_.ask(request); });
+    if (reply.status == 404 && !KubernetesApi::status_in(reply).is_null()) {
+      return NamespaceState::missing;
+    }
+    if (reply.status != 200) {
+      throw api_.refusal(reply);
+    }
+    return text_at(api_.object_in(reply), {"status", "phase"}) == "Terminating" ? NamespaceState::in_doubt
+                                                                                : NamespaceState::usable;
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::forbidden) {
+      return NamespaceState::in_doubt;
+    }
+    throw;
+  }
 }
 
 std::optional<Stored> KubernetesStore::get_exactly(const Ref& ref) {
@@ -235,7 +258,7 @@ Json KubernetesStore::raw_to_write(const Ref& ref, const std::optional<Stored>& 
 Request KubernetesStore::write_request(const Ref& ref, const std::optional<Stored>& current, const Json& resource) {
   const std::string path = current ? path_of(as_stored(ref, *current)) : collection(*ref.kind, ref.in_namespace);
   const bool may_be_renamed = !current && groups_.assumed() == CrdGroup::v1;
-  const StoredName new_name = may_be_renamed ? name_to_create(*this, ref) : StoredName();
+  const StoredName new_name = may_be_renamed ? name_to_create(*this, ref, resource) : StoredName();
   // A Node's status subresource is all that a worker may write, and it takes annotations too.
   // We look for dropped fields ourselves. The server would also warn of defaults that an older CRD lacks.
   return {.method = current ? "PUT" : "POST",

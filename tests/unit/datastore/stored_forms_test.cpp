@@ -17,7 +17,7 @@ Listing decoded(const Kind& kind, const std::string& key, const std::string& val
 StoredName name_in_release(const std::string& release, const std::string& name) {
   MemoryDatastore store(Json{
       {"kind", "ClusterInformation"}, {"metadata", {{"name", "default"}}}, {"spec", {{"calicoVersion", release}}}});
-  return name_to_create(store, {&kinds::global_network_policy, name});
+  return name_to_create(store, {&kinds::global_network_policy, name}, Json::object());
 }
 
 }  // namespace
@@ -57,8 +57,9 @@ TEST_CASE("a new policy is named as the cluster's release names it") {
   CHECK(names("v3.29.3", "web") == "default.web ");
   CHECK(names("v3.29.4", "web") == "default.web web");
   CHECK(names("v3.31.5", "security.web") == "security.web security.web");
-  CHECK(names("v3.32.0", "web") == "web ");
-  CHECK_THROWS_WITH(names("", "web"), doctest::Contains("depends on Calico's release"));
+  CHECK(names("v3.32.0", "web") == "web web");
+  CHECK(names("v3.32.0", "default.web") == "default.web default.web");
+  CHECK(names("", "web") == "default.web web");
 }
 
 TEST_CASE("a policy keeps its stored name through a create, a read and a replace") {

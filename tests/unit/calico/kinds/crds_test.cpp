@@ -30,6 +30,8 @@ std::string_view schema_type(const Field& field) {
     case FieldType::integer:
     case FieldType::as_number:
       return "integer";
+    case FieldType::number:
+      return "number";
     case FieldType::text:
     case FieldType::duration:
       return "string";
