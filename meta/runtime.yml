@@ -13,6 +13,7 @@ action_groups:
     - calico_config_plan
     - calico_peering_plan
     - calico_migration_plan
+    - calico_role_export
     - calico_role_locate
     - calico_role_preflight
     - calico_role_wait

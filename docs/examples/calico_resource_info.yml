@@ -15,3 +15,9 @@
     kind: IPPool
     name: default-pool
   register: pool
+
+- name: Read all of the configuration, as a definition for another cluster
+  tortie.calico.calico_resource_info:
+    kind: all
+    export: true
+  register: configuration

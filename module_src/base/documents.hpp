@@ -33,4 +33,7 @@ Json parse_json(std::string_view text, const Origin& origin, KeepMember keep = n
 /// A task's own text (`invalid_argument`) may hold no tag that we don't know, where those tools would drop it.
 std::vector<Json> parse_documents(std::string_view text, const Origin& origin);
 
+/// One YAML document in block style, with sorted keys, which YAML 1.1 and 1.2 both read back as `value`.
+std::string to_yaml(const Json& value);
+
 }  // namespace tortie

@@ -9,6 +9,9 @@ namespace tortie {
 
 std::string to_base64(std::string_view bytes);
 
+/// In hexadecimal.
+std::string sha256(std::string_view bytes);
+
 /// Decodes either alphabet, padded or not, ignoring white space.
 std::optional<std::string> from_base64(std::string_view text);
 

@@ -37,6 +37,9 @@ inline constexpr size_t bird_line_bytes = 4 * kibibyte;
 inline constexpr size_t listed_sessions = 100'000;
 /// The expectation that calico_topology_info returns and calico_bgp_info takes. A node takes about 50 bytes.
 inline constexpr size_t roster_bytes = 4 * mebibyte;
+/// The files of `src` together. In base64 they have to fit the arguments.
+inline constexpr size_t source_bytes = 10 * mebibyte;
+inline constexpr size_t source_files = 20'000;
 /// Problems that one refusal lists.
 inline constexpr size_t listed_problems = 1000;
 

@@ -15,6 +15,20 @@ enum class State { present, patched, replaced, absent };
 enum class UnknownFields { refuse, allow };
 enum class MissingFilters { refuse, warn };
 
+/// How a change treats the owner that an object is labelled with.
+struct Claim {
+  enum class Reach {
+    /// Another owner's object is a problem.
+    unless_owned,
+    any,
+    /// A deletion that passes over an object which isn't this owner's, or is in use.
+    pruning,
+  };
+  /// Empty for a change that doesn't care.
+  std::string owner;
+  Reach reach = Reach::unless_owned;
+};
+
 /// What a task asks for one object.
 struct Change {
   Ref ref;
@@ -29,6 +43,9 @@ struct Change {
   MissingFilters missing_filters = MissingFilters::refuse;
   /// What was ignored in the definition, and its author should hear of.
   Strings warnings;
+  Claim claim = {};
+  /// The file that it came from, if any.
+  std::string file = {};
 };
 
 /// The sound definitions of a batch, and what is wrong with the others.
@@ -37,8 +54,17 @@ struct Definitions {
   ProblemList problems;
 };
 
+/// What holds for all the definitions of a task.
+struct ReadingTerms {
+  /// For a namespaced object that names none.
+  std::string in_namespace = "default";
+  /// Whether `replaced` means `present` for a kind that can't be replaced.
+  bool merges_irreplaceable = false;
+};
+
 /// As read_changes, but hands the problems back, so that those which need the datastore can join them.
-Definitions read_definitions(const std::vector<Json>& documents, State state, UnknownFields unknown_fields);
+Definitions read_definitions(const std::vector<Json>& documents, State state, UnknownFields unknown_fields,
+                             const ReadingTerms& terms = {});
 
 /// Reads definitions: objects, lists of them and `...List`s. Checks all that needs no datastore, and throws one
 /// `invalid_argument` that lists every problem, or `unsupported` for a kind or state that we don't write.

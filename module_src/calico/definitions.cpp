@@ -96,11 +96,11 @@ void check_document(const Change& change, Json document, Problems& problems) {
   check_spec(change.ref, spec, extent, {.unknown = change.unknown_fields}, problems);
 }
 
-Ref ref_of(const Kind& kind, const Json& document) {
+Ref ref_of(const Kind& kind, const Json& document, const std::string& usual_namespace) {
   Ref ref{&kind, text_at(document, {"metadata", "name"})};
   if (kind.namespaced) {
     const std::string& given = text_at(document, {"metadata", "namespace"});
-    ref.in_namespace = given.empty() ? "default" : given;
+    ref.in_namespace = given.empty() ? usual_namespace : given;
   }
   return ref;
 }
@@ -121,7 +121,8 @@ Json patch_from(Json document) {
 
 class DefinitionReader {
  public:
-  DefinitionReader(State state, UnknownFields unknown_fields) : state_(state), unknown_fields_(unknown_fields) {}
+  DefinitionReader(State state, UnknownFields unknown_fields, const ReadingTerms& terms)
+      : state_(state), unknown_fields_(unknown_fields), terms_(terms) {}
 
   /// `listed_kind` is that of the `...List` around the document, whose items need not repeat it.
   void read(const Json& document, std::string_view listed_kind = "") {
@@ -166,10 +167,15 @@ class DefinitionReader {
     }
   }
 
+  [[nodiscard]] State state_for(const Kind& kind) const {
+    const bool merges = terms_.merges_irreplaceable && !rules_of(kind).why_not_replaced.empty();
+    return state_ == State::replaced && merges ? State::present : state_;
+  }
+
   void read_resource(const Json& document, const Kind& kind) {
     const Ref written{&kind, text_at(document, {"metadata", "name"})};
     Problems problems(written, is_valid_name(written.name) ? "" : fmt::format("Definition {} ({})", count_, kind.name));
-    if (const std::string reason = why_unsupported(kind, state_); !reason.empty()) {
+    if (const std::string reason = why_unsupported(kind, state_for(kind)); !reason.empty()) {
       problems.add(ProblemCode::unsupported, "", reason);
     } else if (Change change = read_change(document, kind, problems); problems.list().empty()) {
       result_.changes.push_back(std::move(change));
@@ -179,7 +185,8 @@ class DefinitionReader {
 
   [[nodiscard]] Change read_change(const Json& document, const Kind& kind, Problems& problems) const {
     Json coerced = coerce_members(document_fields(kind.rules->fields, state_), document, "", unknown_fields_, problems);
-    Change change{.ref = ref_of(kind, coerced), .state = state_, .unknown_fields = unknown_fields_};
+    Change change{
+        .ref = ref_of(kind, coerced, terms_.in_namespace), .state = state_for(kind), .unknown_fields = unknown_fields_};
     change.warnings = tidy_metadata(change.ref, coerced);
     if (kind.rules->read_definition != nullptr) {
       kind.rules->read_definition(coerced, problems);
@@ -193,14 +200,16 @@ class DefinitionReader {
 
   State state_;
   UnknownFields unknown_fields_;
+  const ReadingTerms& terms_;
   size_t count_ = 0;
   Definitions result_;
 };
 
 }  // namespace
 
-Definitions read_definitions(const std::vector<Json>& documents, State state, UnknownFields unknown_fields) {
-  DefinitionReader reader(state, unknown_fields);
+Definitions read_definitions(const std::vector<Json>& documents, State state, UnknownFields unknown_fields,
+                             const ReadingTerms& terms) {
+  DefinitionReader reader(state, unknown_fields, terms);
   for (const Json& document : documents) {
     reader.read(document);
   }

@@ -34,6 +34,19 @@ std::optional<Ref> behind_default_tier(const Ref& ref) {
   return Ref{ref.kind, std::string(default_tier_prefix) + ref.name, ref.in_namespace};
 }
 
+Ref shown_ref(const Kind& kind, const Json& resource) {
+  return {&kind, text_at(resource, {"metadata", "name"}),
+          kind.namespaced ? text_at(resource, {"metadata", "namespace"}) : ""};
+}
+
+Ref stored_ref(const Kind& kind, const Stored& stored) {
+  Ref ref = shown_ref(kind, stored.resource);
+  if (kind.storage.etcd_prefix.empty()) {
+    ref.name = stored.key.substr(stored.key.rfind('/') + 1);
+  }
+  return ref;
+}
+
 std::optional<Ref> other_spelling(const Ref& ref) {
   if (!ref.name.starts_with(default_tier_prefix)) {
     return behind_default_tier(ref);

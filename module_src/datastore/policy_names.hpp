@@ -22,6 +22,10 @@ bool spellings_are_one(Datastore& store);
 /// Whether `stored`, which was found behind the default tier's name, is the policy that `ref` names.
 bool answers_to(Datastore& store, const Stored& stored, const Ref& ref);
 
+/// A listed object by the name that it is shown by, and by the one that it is stored by. Only the second is unique.
+Ref shown_ref(const Kind& kind, const Json& resource);
+Ref stored_ref(const Kind& kind, const Stored& stored);
+
 /// How a new object is named in the datastore.
 struct StoredName {
   std::string name;

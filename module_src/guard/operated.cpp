@@ -4,19 +4,12 @@
 
 #include <algorithm>
 
+#include "calico/ownership.hpp"
 #include "calico/resource.hpp"
 #include "guard/subject.hpp"
 
 namespace tortie::guard {
 namespace {
-
-bool is_operated(const Json& resource) {
-  const Json& owners = dig(resource, {"metadata", "ownerReferences"});
-  return text_at(resource, {"metadata", "labels", "app.kubernetes.io/managed-by"}) == "tigera-operator" ||
-         std::any_of(owners.begin(), owners.end(), [](const Json& owner) {
-           return text_at(owner, {"apiVersion"}).starts_with("operator.tigera.io/");
-         });
-}
 
 /// The operator records the bpfEnabled that it set, and gives up on finding another.
 bool contradicts_operator(const Json& felix) {

@@ -150,6 +150,9 @@ const std::vector<Setting>& all_settings() {
       {"own_with_reflectors", Scope::batch, "peer_with_calico_rr", "false"},
 
       // Removing a node, and moving to another pool.
+      {"export_dest", Scope::run, "calico_export_dest"},
+      {"export_selector", Scope::run, "calico_export_selector"},
+      {"export_timeout", Scope::run, "calico_export_timeout", "300"},
       {"remove_node_name", Scope::host, "calico_remove_node_name kube_override_hostname"},
       {"remove_node_force", Scope::run, "calico_remove_node_force", "false"},
       {"remove_node_timeout", Scope::run, "calico_remove_node_timeout", "300"},

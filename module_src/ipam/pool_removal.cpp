@@ -32,6 +32,31 @@ class PoolClearance final : public Clearance {
   PoolClearance(Cluster cluster, Witness witness, bool force)
       : cluster_(cluster), writer_(std::move(cluster), BatchMode::write, std::move(witness)), force_(force) {}
 
+  std::map<std::string, std::string> obstacles(std::span<const PlannedWrite> deletions) override {
+    std::map<std::string, std::string> found;
+    std::optional<Ledger> ledger;
+    for (const PlannedWrite& deletion : deletions) {
+      try {
+        if (!ledger) {
+          ledger = read_ledger(cluster_.store);
+          std::erase_if(ledger->pools, [&](const Pool& pool) {
+            return std::ranges::any_of(deletions, [&](const auto& each) { return each.change.ref.name == pool.name; });
+          });
+        }
+        if (const auto pool = parse_pool(*deletion.step.before)) {
+          require_no_holders(*ledger, *pool);
+        }
+      } catch (const Error& error) {
+        if (is_transient(error.kind())) {
+          throw;
+        }
+        // What can't be read counts as in use.
+        found[deletion.change.ref.label()] = error.what();
+      }
+    }
+    return found;
+  }
+
   void check(std::span<const PlannedWrite> deletions) override {
     for (const PlannedWrite& deletion : deletions) {
       if (auto pool = parse_pool(*deletion.step.before)) {
@@ -71,6 +96,8 @@ class PoolClearance final : public Clearance {
       throw;
     }
   }
+
+  void reopen(const Ref& ref, const Json& was) override { set_disabled(ref, dig(was, {"spec", "disabled"}) == true); }
 
  private:
   Ledger read_without_doomed() {

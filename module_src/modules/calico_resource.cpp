@@ -1,11 +1,16 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
-#include "base/documents.hpp"
+#include "calico/kinds/rules.hpp"
+#include "calico/ownership.hpp"
 #include "calico/schema/problems.hpp"
+#include "calico/schema/text_rules.hpp"
+#include "modules/given_definitions.hpp"
 #include "modules/resource_tasks.hpp"
 #include "task/module.hpp"
+#include "write/order.hpp"
 
 namespace tortie {
 namespace {
@@ -21,42 +26,67 @@ State state_option(const Task& task) {
   return word == "absent" ? State::absent : State::present;
 }
 
-std::vector<Json> resource_documents(const Task& task) {
-  const Json& definition = task.option("definition");
+Definitions resource_definitions(const Task& task) {
   const bool named = !task.option("kind").is_null() || !task.option("name").is_null();
-  if (definition.is_null() == !named) {
-    throw Error(ErrorKind::invalid_argument, "give either definition, or kind and name.");
+  if (named == (!task.option("definition").is_null() || !task.option("src").is_null())) {
+    throw Error(ErrorKind::invalid_argument, "give either definition, src, or kind and name.");
   }
-  if (named) {
-    if (task.option("kind").is_null() || task.option("name").is_null()) {
-      throw Error(ErrorKind::invalid_argument, "kind and name go together.");
+  if (!named) {
+    return given_definitions(task, state_option(task));
+  }
+  if (task.option("kind").is_null() || task.option("name").is_null()) {
+    throw Error(ErrorKind::invalid_argument, "kind and name go together.");
+  }
+  const Json document = {{"kind", task.text("kind")}, {"metadata", {{"name", task.text("name")}}}};
+  return definitions_in(task, std::vector<Json>(1, document), state_option(task));
+}
+
+void check_owner_options(const Task& task) {
+  if (task.option("owner").is_null()) {
+    for (const char* option : {"prune", "take_over"}) {
+      if (task.flag(option)) {
+        throw Error(ErrorKind::invalid_argument, fmt::format("{} needs owner.", option));
+      }
     }
-    return {{{"kind", task.text("kind")}, {"metadata", {{"name", task.text("name")}}}}};
+    return;
   }
-  if (!definition.is_string()) {
-    return std::vector<Json>(1, definition);
+  const std::string& owner = task.text("owner");
+  if (const std::string rule = owner.empty() ? "must not be blank" : text_rule::label_value(owner); !rule.empty()) {
+    throw Error(ErrorKind::invalid_argument, fmt::format("owner is stored in a label, and {} {}.", quote(owner), rule));
   }
-  std::vector<Json> documents =
-      parse_documents(text_at(definition, {}), {"definition", ErrorKind::invalid_argument, &task.journal});
-  if (documents.empty()) {
-    throw Error(ErrorKind::invalid_argument, "definition is blank. To do nothing, give an empty list.");
-  }
-  if (documents.size() == 1 && documents.front().is_string()) {
+  if (task.flag("prune") && (state_option(task) == State::absent || !task.option("name").is_null())) {
     throw Error(ErrorKind::invalid_argument,
-                "definition holds no resource, only plain text. To read a file, use lookup('file', PATH).");
+                "prune keeps only what definition or src holds, so it goes neither with state: absent nor with name.");
   }
-  return documents;
+}
+
+Pruning pruning_option(const Task& task, const std::vector<Change>& changes) {
+  if (changes.empty()) {
+    throw Error(ErrorKind::invalid_argument,
+                fmt::format("{} holds no object, so prune would delete all that {} owns. Nothing was written. To "
+                            "delete objects, name them with state: absent.",
+                            task.option("src").is_null() ? "definition" : "src", quote(task.text("owner"))));
+  }
+  const std::string& only = task.text("namespace");
+  const auto outside = std::ranges::find_if(changes, [&](const Change& change) {
+    return change.ref.in_namespace != only && rules_of(*change.ref.kind).has_owner;
+  });
+  if (!only.empty() && outside != changes.end()) {
+    task.journal.warn(fmt::format("With namespace, only objects in {} are pruned, and so never one like {}.",
+                                  quote(only), outside->ref.label()));
+  }
+  return {.owner = task.text("owner"), .in_namespace = only, .overlaps = !task.flag("ordered")};
 }
 
 void add_changes(const Task& task, std::vector<Change> changes, Batch& batch) {
   for (Change& change : changes) {
     change.missing_filters = task.flag("allow_missing_filters") ? MissingFilters::warn : MissingFilters::refuse;
   }
-  if (task.flag("ordered")) {
-    batch.add_in_order(std::move(changes));
-  } else {
-    batch.add_stage(std::move(changes));
+  if (const std::string& owner = task.text("owner"); !owner.empty()) {
+    claim(changes, {owner, task.flag("take_over") ? Claim::Reach::any : Claim::Reach::unless_owned});
   }
+  add_by_rank(batch, std::move(changes), task.option("src").is_null() ? Sorting::policy_kinds : Sorting::every_kind,
+              task.flag("ordered") ? Overlap::no : Overlap::yes);
 }
 
 /// Some definitions are wrong in themselves. If the datastore answers soon, it may show what is wrong with the others.
@@ -77,15 +107,25 @@ Error refuse_definitions(Task& task, Definitions definitions) {
 }
 
 void run_resource(Task& task) {
-  const UnknownFields unknown = task.flag("allow_unknown_fields") ? UnknownFields::allow : UnknownFields::refuse;
-  Definitions definitions = read_definitions(resource_documents(task), state_option(task), unknown);
+  check_owner_options(task);
+  Definitions definitions = resource_definitions(task);
   task.result.set("resources", Json::array());
   task.result.set("outcomes", Json::array());
   if (!definitions.problems.empty()) {
     throw refuse_definitions(task, std::move(definitions));
   }
 
+  std::optional<Pruning> pruning;
+  if (task.flag("prune")) {
+    pruning = pruning_option(task, definitions.changes);
+  } else if (definitions.changes.empty() && !task.option("src").is_null()) {
+    task.journal.warn("src holds no object. Of a folder, only the .yaml, .yml and .json files are read.");
+  }
+
   Batch batch = new_batch(task);
+  if (pruning) {
+    batch.prune(std::move(*pruning));
+  }
   add_changes(task, std::move(definitions.changes), batch);
   Guarding guarding = guarding_by_option(task);
   guarding.returns_created = true;
@@ -104,46 +144,60 @@ Module calico_resource_module() {
                       "All the objects are validated before the first is written. They are then written in order, each "
                       "only if it differs."},
       .writes = true,
-      .options =
-          {
-              {.name = "definition",
-               .type = Type::raw,
-               .description = "A resource, a list of them, a List kind, or YAML or JSON text with any number of "
-                              "documents. The output of calicoctl get or kubectl get is valid as it stands.",
-               .aliases = {"resource_definition", "inline"}},
-              {.name = "kind", .description = "With name, the one object to act on, in place of definition."},
-              {.name = "name", .description = "That object's name."},
-              {.name = "state",
-               .description = "present merges the definition in, and creates a missing object. patched warns and skips "
-                              "a missing object. "
-                              "replaced makes spec exactly the definition's. absent deletes.",
-               .fallback = R"("present")",
-               .choices = {"present", "patched", "replaced", "absent"}},
-              {.name = "ordered",
-               .type = Type::boolean,
-               .description = "false overlaps the writes, goes on after one fails, and reports every outcome. Changes "
-                              "to one object keep their order, and a BGPFilter is written before a peer that names it.",
-               .fallback = "true",
-               .version_added = "1.1.0"},
-              {.name = "allow_unknown_fields",
-               .type = Type::boolean,
-               .description = "Let through fields and choices that only a newer Calico knows.",
-               .fallback = "false"},
-              {.name = "allow_missing_filters",
-               .type = Type::boolean,
-               .description = "Warn, rather than fail, when a BGPPeer names a BGPFilter that does not exist yet.",
-               .fallback = "false"},
-              {.name = "force",
-               .type = Type::boolean,
-               .description = "Delete an IPPool although addresses in it are allocated. They stay allocated.",
-               .fallback = "false",
-               .version_added = "1.1.0"},
-              on_harm_option(),
-          },
+      .options = with_definition_options({
+          {.name = "kind", .description = "With name, the one object to act on, in place of definition."},
+          {.name = "name", .description = "That object's name."},
+          {.name = "state",
+           .description = "present merges the definition in, and creates a missing object. patched warns and skips "
+                          "a missing object. "
+                          "replaced makes spec exactly the definition's. absent deletes.",
+           .fallback = R"("present")",
+           .choices = {"present", "patched", "replaced", "absent"}},
+          {.name = "owner",
+           .description = "Label the objects with tortie.calico/owner and this value, and refuse those that have "
+                          "another. Nodes and the IPAMConfiguration get no owner.",
+           .version_added = "1.1.0"},
+          {.name = "prune",
+           .type = Type::boolean,
+           .description = "After all writes have succeeded, delete the objects of owner that the definition lacks. "
+                          "One that is in use stays, with a warning. With namespace, only objects in it are pruned. "
+                          "An empty definition is refused.",
+           .fallback = "false",
+           .version_added = "1.1.0"},
+          {.name = "take_over",
+           .type = Type::boolean,
+           .description = "With owner, also write or delete the definition's objects that another owner has.",
+           .fallback = "false",
+           .version_added = "1.1.0"},
+          {.name = "ordered",
+           .type = Type::boolean,
+           .description =
+               "false overlaps the writes, goes on after one fails, and reports every outcome. Changes "
+               "to one object keep their order, and a BGPFilter is written before a peer that names it. "
+               "Tiers and sets, policies and host endpoints follow in that order, unless a write has failed.",
+           .fallback = "true",
+           .version_added = "1.1.0"},
+          {.name = "allow_unknown_fields",
+           .type = Type::boolean,
+           .description = "Let through fields and choices that only a newer Calico knows.",
+           .fallback = "false"},
+          {.name = "allow_missing_filters",
+           .type = Type::boolean,
+           .description = "Warn, rather than fail, when a BGPPeer names a BGPFilter that does not exist yet.",
+           .fallback = "false"},
+          {.name = "force",
+           .type = Type::boolean,
+           .description =
+               "Delete an IPPool although addresses in it are allocated. They stay allocated. prune ignores it.",
+           .fallback = "false",
+           .version_added = "1.1.0"},
+          on_harm_option(),
+      }),
       .returns = with_guard_returns(
           {{"resources", "list", "The objects that exist afterwards, as calicoctl shows them."},
            {"outcomes", "list",
-            "The kind, name, action and attempts of each object. action is created, updated, deleted, "
+            "The kind, name, action and attempts of each object, and any namespace. action is created, updated, "
+            "deleted, "
             "unchanged, skipped or unknown. When ordered is false it may also be failed, with error_kind and "
             "msg, or untried.",
             "success, and as far as it got on failure"},

@@ -39,13 +39,16 @@ void report_outcomes(Task& task, const std::vector<Outcome>& outcomes, const Bat
 Batch new_batch(Task& task) {
   const ipam::Cluster cluster{task.store(), task.connection().type, task.deadline};
   return {cluster.store, cluster.type, task.deadline, task.journal,
-          ipam::pool_clearance(cluster, witness_for(task), task.flag("force"))};
+          ipam::pool_clearance(cluster, witness_for(task), task.flag("force") && !task.flag("prune"))};
 }
 
 Json outcome_entry(const Outcome& outcome) {
   Json entry = Json::object();
   entry["kind"] = outcome.ref.kind->name;
   entry["name"] = outcome.ref.name;
+  if (outcome.ref.kind->namespaced) {
+    entry["namespace"] = outcome.ref.in_namespace;
+  }
   entry["action"] = name_of(outcome.step.action);
   entry["attempts"] = outcome.step.action == Action::untried ? 0 : outcome.step.attempts;
   return entry;

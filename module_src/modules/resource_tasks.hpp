@@ -6,7 +6,7 @@ namespace tortie {
 
 inline BatchMode batch_mode(const Task& task) { return task.mode.check ? BatchMode::check : BatchMode::write; }
 
-/// An empty batch on the task's datastore, under its deadline.
+/// An empty batch on the task's datastore, under its deadline. It can delete pools.
 Batch new_batch(Task& task);
 
 /// What run_batch puts in a result besides the usual.

@@ -28,6 +28,8 @@ bool needs_requests(const BatchItem& item, BatchMode mode) {
   return mode == BatchMode::write && (is_write(item.planned.action) || item.follows_another);
 }
 
+bool is_pruning(const Change& change) { return change.claim.reach == Claim::Reach::pruning; }
+
 bool needs_clearance(const Change& change, const Step& step) {
   return step.action == Action::deleted && rules_of(*change.ref.kind).needs_clearance;
 }
@@ -65,11 +67,41 @@ ProblemList Batch::check(BatchMode mode) {
 
 void Batch::report(size_t index, Step step, std::optional<Error> error) {
   const std::scoped_lock lock(mutex_);
+  if (step.action == Action::skipped) {
+    for (const Ref& named : references_of(*outcomes_[index].ref.kind, step.after)) {
+      named_by_spared_.insert(named.label());
+    }
+  }
   outcomes_[index].step = std::move(step);
   outcomes_[index].error = std::move(error);
   if (listener_) {
     listener_(outcomes_[index]);
   }
+}
+
+Step Batch::clear_and_delete(const BatchItem& item, const Planner& replan, const Progress& progress) {
+  const Ref& ref = item.change.ref;
+  if (!item.change.claim.owner.empty()) {
+    if (Step now = replan(store_.get(ref)); !is_write(now.action)) {
+      return now;
+    }
+  }
+  try {
+    clearance_->clear(ref);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::in_use || !is_pruning(item.change)) {
+      throw;
+    }
+    journal_.warn(not_pruned(ref, error.what()));
+    return {Action::skipped, item.planned.before, item.planned.before};
+  }
+  const Step last = converge(store_, ref, store_.get(ref), replan, progress, deadline_);
+  if (last.action == Action::skipped) {
+    clearance_->reopen(ref, *item.planned.before);
+    return {Action::skipped, item.planned.before, item.planned.before, last.attempts};
+  }
+  // To undo the deletion, the object is wanted as it was before the clearing.
+  return {Action::deleted, item.planned.before, std::nullopt, last.attempts};
 }
 
 Step Batch::write(size_t index) {
@@ -82,6 +114,9 @@ Step Batch::write(size_t index) {
       throw Error(ErrorKind::invalid_argument,
                   join(messages_of(objections.problems), " ") + " Another writer changed it after it was checked.");
     }
+    if (step.action == Action::skipped && is_pruning(item.change)) {
+      journal_.warn(not_pruned(ref, "its owner's label was changed meanwhile."));
+    }
     return step;
   };
   const Progress progress = [&](int attempts, bool may_have_written) {
@@ -89,10 +124,7 @@ Step Batch::write(size_t index) {
   };
   try {
     if (needs_clearance(item.change, item.planned)) {
-      clearance_->clear(ref);
-      // To undo the deletion, the object is wanted as it was before the clearing.
-      const Step last = converge(store_, ref, store_.get(ref), replan, progress, deadline_);
-      return {Action::deleted, item.planned.before, std::nullopt, last.attempts};
+      return clear_and_delete(item, replan, progress);
     }
     return converge(store_, ref, item.follows_another ? store_.get(ref) : std::move(item.stored), replan, progress,
                     deadline_);
@@ -120,11 +152,22 @@ void Batch::note_unfinished(const BatchItem& item) {
   }
 }
 
+bool Batch::is_named_by_spared(const Ref& ref) {
+  const std::scoped_lock lock(mutex_);
+  return named_by_spared_.contains(ref.label());
+}
+
 void Batch::run_item(size_t index, BatchMode mode, Pace& pace) {
   BatchItem& item = items_[index];
   const bool sends = needs_requests(item, mode);
   if (sends && is_held_back(item)) {
     note_unfinished(item);
+    return;
+  }
+  if (sends && is_pruning(item.change) && is_named_by_spared(item.change.ref)) {
+    journal_.warn(not_pruned(item.change.ref, "an object that stays names it."));
+    pace.count();
+    report(index, {Action::skipped, item.planned.before, item.planned.before});
     return;
   }
   const std::string held = finalizer_warning(item.change, item.stored);
@@ -151,10 +194,10 @@ void Batch::run_item(size_t index, BatchMode mode, Pace& pace) {
     }
     return;
   }
-  if (item.planned.action == Action::skipped) {
+  if (item.planned.action == Action::skipped && !is_pruning(item.change)) {
     journal_.warn(item.change.ref.label() + " does not exist, so it was not patched.");
   }
-  if (!held.empty()) {
+  if (!held.empty() && item.planned.action != Action::skipped) {
     journal_.warn(held);
   }
   report(index, std::move(item.planned));
@@ -201,6 +244,25 @@ std::vector<PlannedWrite> Batch::writes_in(const std::vector<Wave>& waves) const
   return writes;
 }
 
+void Batch::add_pruning() {
+  std::vector<BatchItem> surplus = plan_pruning(store_, *pruning_, items_, journal_);
+  std::vector<PlannedWrite> deletions;
+  for (const BatchItem& item : surplus) {
+    if (needs_clearance(item.change, item.planned)) {
+      deletions.push_back({item.change, item.planned});
+    }
+  }
+  if (clearance_ && !deletions.empty()) {
+    spare(surplus, clearance_->obstacles(deletions), journal_);
+  }
+  const size_t first = stages_;
+  for (BatchItem& item : surplus) {
+    item.stage += first;
+    stages_ = item.stage + 1;
+    items_.push_back(std::move(item));
+  }
+}
+
 void Batch::check_clearance(std::span<const PlannedWrite> writes) {
   std::vector<PlannedWrite> deletions;
   std::ranges::copy_if(writes, std::back_inserter(deletions),
@@ -217,6 +279,9 @@ void Batch::check_clearance(std::span<const PlannedWrite> writes) {
 void Batch::run(BatchMode mode, const Listener& listener, const Judge& judge) {
   if (const ProblemList problems = check(mode); !problems.empty()) {
     throw refusal(problems);
+  }
+  if (pruning_) {
+    add_pruning();
   }
   const std::vector<Wave> waves = write_order(items_);
   const std::vector<PlannedWrite> writes = writes_in(waves);

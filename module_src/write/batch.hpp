@@ -6,6 +6,7 @@
 
 #include "write/batch_check.hpp"
 #include "write/pace.hpp"
+#include "write/prune.hpp"
 
 namespace tortie {
 
@@ -35,10 +36,14 @@ class Clearance {
  public:
   virtual ~Clearance() = default;
 
+  /// Why some of these objects can't go, by their Ref's label.
+  virtual std::map<std::string, std::string> obstacles(std::span<const PlannedWrite> deletions) = 0;
   /// Sees all such deletions of a batch before its first write, in check mode too, and throws to stop it.
   virtual void check(std::span<const PlannedWrite> deletions) = 0;
   /// Makes one of them safe, and may write to the object itself. Calls may overlap.
   virtual void clear(const Ref& ref) = 0;
+  /// Puts a cleared object back into service, since it stays after all.
+  virtual void reopen(const Ref& ref, const Json& was) = 0;
 };
 
 /// Changes that are all read and checked before the first is written. They are written in stages: one stage ends
@@ -60,23 +65,30 @@ class Batch {
   /// A stage for one change to an object that was just read.
   void add(Change change, std::optional<Stored> current);
 
+  /// Makes `run` also delete the owner's objects that no change names, once all the changes have succeeded.
+  void prune(Pruning pruning) { pruning_ = std::move(pruning); }
+
   /// Reads and plans, and gives all that Calico or the server would refuse. Writes nothing.
   ProblemList check(BatchMode mode);
   /// Throws one error for all that `check` finds, before any write. After a failed write the rest of its stage goes on,
   /// as far as it doesn't depend on that write, and then the failure is thrown. Call it once.
   void run(BatchMode mode, const Listener& listener = nullptr, const Judge& judge = nullptr);
-  /// One for each change, in the order of adding, also after a failed write. None before the checks are passed.
+  /// One for each change in the order of adding, and then for each object to prune, also after a failed write. None
+  /// before the checks are passed.
   [[nodiscard]] const std::vector<Outcome>& outcomes() const { return outcomes_; }
   /// What was planned for a change that is not done.
   [[nodiscard]] const Step& planned(size_t index) const { return items_.at(index).planned; }
 
  private:
   [[nodiscard]] std::vector<PlannedWrite> writes_in(const std::vector<Wave>& waves) const;
+  void add_pruning();
   void check_clearance(std::span<const PlannedWrite> writes);
   void run_wave(const Wave& wave, BatchMode mode, Pace& pace);
   void run_item(size_t index, BatchMode mode, Pace& pace);
   Step write(size_t index);
+  Step clear_and_delete(const BatchItem& item, const Planner& replan, const Progress& progress);
   [[nodiscard]] bool is_held_back(const BatchItem& item);
+  [[nodiscard]] bool is_named_by_spared(const Ref& ref);
   void note_unfinished(const BatchItem& item);
   void report(size_t index, Step step, std::optional<Error> error = std::nullopt);
   [[nodiscard]] std::optional<Error> failure() const;
@@ -88,6 +100,7 @@ class Batch {
   std::unique_ptr<Clearance> clearance_;
   std::vector<BatchItem> items_;
   size_t stages_ = 0;
+  std::optional<Pruning> pruning_;
   Listener listener_;
 
   /// Guards the rest, and the listener's calls.
@@ -96,6 +109,8 @@ class Batch {
   /// The labels of objects whose change was not made, and of those that they still name.
   std::set<std::string> unfinished_;
   std::set<std::string> still_named_;
+  /// Those that are named by an object which was to be pruned, and stays.
+  std::set<std::string> named_by_spared_;
   /// What makes further writes pointless.
   std::optional<Error> stop_;
 };

@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "calico/ownership.hpp"
 #include "calico/resource.hpp"
 #include "datastore/policy_names.hpp"
 #include "write/cluster_schema.hpp"
@@ -67,6 +68,15 @@ Step plan_change(const Datastore& store, const Change& change, const std::option
                  Objections& objections) {
   const Kind& kind = *change.ref.kind;
   std::optional<Json> before = current ? std::optional(current->resource) : std::nullopt;
+  if (current) {
+    if (change.claim.reach == Claim::Reach::pruning && owner_of(*before) != change.claim.owner) {
+      return {Action::skipped, std::move(before), current->resource};
+    }
+    if (const ProblemList foreign = check_claim(change, *before); !foreign.empty()) {
+      objections.add(change, foreign);
+      return {Action::unchanged, std::move(before), current->resource};
+    }
+  }
   if (change.state == State::absent) {
     return {current && !is_being_deleted(*current) ? Action::deleted : Action::unchanged, std::move(before)};
   }
@@ -145,7 +155,9 @@ ProblemList BatchCheck::settle_spellings(std::vector<BatchItem>& items) {
       Problems problems(ref);
       problems.add(ProblemCode::repeated_field, "metadata.name",
                    fmt::format("names the same policy as {} in this cluster. Spell it one way", quote(other->name)));
-      append(found, problems.list());
+      ProblemList twice = problems.list();
+      name_file(twice, item.change.file);
+      append(found, twice);
     }
     if (item.stored && text_at(item.stored->resource, {"metadata", "name"}) == other->name) {
       ref.name = other->name;
@@ -290,7 +302,9 @@ void BatchCheck::check_neighbours(const std::vector<BatchItem>& items, Objection
         } else if (rules.check_deletion != nullptr && item.planned.action == Action::deleted) {
           rules.check_deletion(item.change, cluster, found);
         }
-        objections.add(item.change, found.list());
+        ProblemList problems = found.list();
+        name_file(problems, item.change.file);
+        objections.add(item.change, problems);
         cluster.note(item.change.ref, item.planned.after);
       }
     }
@@ -324,6 +338,7 @@ Objections BatchCheck::run(std::vector<BatchItem>& items) {
     if (!problems.empty() && problems.front().code == ProblemCode::missing_object && !std::exchange(suggested, true)) {
       problems = missing_object(items[index].change.ref, suggest_names(store_, items[index].change.ref));
     }
+    name_file(problems, items[index].change.file);
     append(all.problems, problems);
     all.warnings.insert(all.warnings.end(), warnings.begin(), warnings.end());
   }

@@ -37,7 +37,9 @@ Step converge(Datastore& store, const Ref& ref, std::optional<Stored> current, c
     step.attempts = attempts;
     // What we deleted is gone. An object of the same name is somebody's new one.
     const bool superseded = doubt && step.action == Action::deleted && current->identity != doubt->identity;
-    if (doubt && (superseded || !is_write(step.action))) {
+    // The object that we meant to delete is still there, and is no longer ours to delete.
+    const bool spared = doubt && step.action == Action::skipped && current && current->identity == doubt->identity;
+    if (doubt && !spared && (superseded || !is_write(step.action))) {
       return {doubt->step.action, doubt->step.before, superseded ? std::nullopt : step.after, attempts};
     }
     if (!is_write(step.action)) {

@@ -3,7 +3,7 @@
 Ansible never pipelines a binary module, and uploads it for every task. Here a warm task is one
 remote command, with the module's arguments on its standard input.
 
-This is one file because roles load it through links, outside any collection.
+It imports no file of the collection, because roles load it through links, outside any.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ import contextlib
 import datetime
 import fcntl
 import hashlib
+import importlib.util
 import json
 import os
 import re
@@ -364,7 +365,19 @@ class ActionModule(ActionBase):
         return result
 
     def _arguments(self, task_vars: dict[str, Any]) -> dict[str, Any]:
-        return dict(self._task.args)
+        arguments = dict(self._task.args)
+        if arguments.get("src") is not None:
+            arguments["src"] = self._carried(arguments["src"])
+        return arguments
+
+    def _carried(self, src: object) -> object:
+        spec: Any = importlib.util.spec_from_file_location("tortie:sources", ROOT / "plugins/plugin_utils/sources.py")
+        sources = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(sources)
+        try:
+            return sources.carry(src, lambda path: self._find_needle("files", path), self._loader)
+        except (AnsibleError, OSError, ValueError) as error:
+            raise TaskError("invalid_argument", f"src can't be read: {str(error).rstrip('.')}.") from error
 
     def _run_under_mitogen(self, cache: str | None, task_vars: dict[str, Any]) -> Result:
         """Mitogen finds a module by its name, which gives the documentation. But it always has standard input."""

@@ -28,6 +28,16 @@ options:
     description: A resource, a list of them, a List kind, or YAML or JSON text with any number of documents.
       The output of calicoctl get or kubectl get is valid as it stands.
     type: raw
+  src:
+    description: In place of definition, a file or folder on the controller, or a list of them, found
+      as the copy module finds its src. Of a folder and those in it, the .yaml, .yml and .json files are
+      read, except hidden ones. They are no templates, and may be encrypted with Ansible Vault.
+    type: raw
+    version_added: 1.1.0
+  namespace:
+    description: The namespace of the namespaced objects that name none. Without it that is default.
+    type: str
+    version_added: 1.1.0
   kind:
     description: With name, the one object to act on, in place of definition.
     type: str
@@ -44,10 +54,28 @@ options:
     description: present merges the definition in, and creates a missing object. patched warns and skips
       a missing object. replaced makes spec exactly the definition's. absent deletes.
     type: str
+  owner:
+    description: Label the objects with tortie.calico/owner and this value, and refuse those that have
+      another. Nodes and the IPAMConfiguration get no owner.
+    type: str
+    version_added: 1.1.0
+  prune:
+    default: false
+    description: After all writes have succeeded, delete the objects of owner that the definition lacks.
+      One that is in use stays, with a warning. With namespace, only objects in it are pruned. An empty
+      definition is refused.
+    type: bool
+    version_added: 1.1.0
+  take_over:
+    default: false
+    description: With owner, also write or delete the definition's objects that another owner has.
+    type: bool
+    version_added: 1.1.0
   ordered:
     default: true
     description: false overlaps the writes, goes on after one fails, and reports every outcome. Changes
-      to one object keep their order, and a BGPFilter is written before a peer that names it.
+      to one object keep their order, and a BGPFilter is written before a peer that names it. Tiers and
+      sets, policies and host endpoints follow in that order, unless a write has failed.
     type: bool
     version_added: 1.1.0
   allow_unknown_fields:
@@ -60,7 +88,8 @@ options:
     type: bool
   force:
     default: false
-    description: Delete an IPPool although addresses in it are allocated. They stay allocated.
+    description: Delete an IPPool although addresses in it are allocated. They stay allocated. prune ignores
+      it.
     type: bool
     version_added: 1.1.0
   on_harm:
@@ -144,9 +173,9 @@ findings:
   type: list
   version_added: 1.1.0
 outcomes:
-  description: The kind, name, action and attempts of each object. action is created, updated, deleted,
-    unchanged, skipped or unknown. When ordered is false it may also be failed, with error_kind and msg,
-    or untried.
+  description: The kind, name, action and attempts of each object, and any namespace. action is created,
+    updated, deleted, unchanged, skipped or unknown. When ordered is false it may also be failed, with
+    error_kind and msg, or untried.
   returned: success, and as far as it got on failure
   type: list
 previous:

@@ -20,7 +20,8 @@ attributes:
     support: none
 options:
   kind:
-    description: The kind, in any letter case, in the plural, or by calicoctl's short name.
+    description: The kind, in any letter case, in the plural, or by calicoctl's short name. Since 1.1.0,
+      all means every kind that calico_resource writes, in the order of writing.
     required: true
     type: str
   name:
@@ -33,6 +34,12 @@ options:
   selector:
     description: Only the resources whose labels match this selector, in Calico's syntax.
     type: str
+  export:
+    default: false
+    description: Give sorted definitions that apply to any cluster. It leaves out the objects and fields
+      that the server or Calico's components own, and the owner's label.
+    type: bool
+    version_added: 1.1.0
 """
 
 EXAMPLES = r"""
@@ -52,6 +59,12 @@ EXAMPLES = r"""
     kind: IPPool
     name: default-pool
   register: pool
+
+- name: Read all of the configuration, as a definition for another cluster
+  tortie.calico.calico_resource_info:
+    kind: all
+    export: true
+  register: configuration
 """
 
 RETURN = r"""
@@ -68,6 +81,11 @@ error_kind:
   description: The class of the failure, for a playbook to branch on.
   returned: failure
   type: str
+files:
+  description: The same as YAML texts, by the path that the playbook export gives each.
+  returned: with export
+  type: dict
+  version_added: 1.1.0
 resources:
   description: The resources in projectcalico.org/v3 form. Empty when there is none.
   returned: success

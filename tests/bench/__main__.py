@@ -17,7 +17,7 @@ from pathlib import Path
 
 from lab import ROOT, Lab, UnavailableError
 
-from . import batches, bgp, ipam, kubespray, processes, roles, tasks
+from . import batches, bgp, ipam, kubespray, policies, processes, roles, tasks
 from .setting import EXECUTABLE, Setting
 from .table import Row, line, markdown
 
@@ -31,6 +31,7 @@ MEASUREMENTS: dict[str, Callable[[Setting], Iterable[Row]]] = {
     "topology": processes.topology,
     "unchanged": batches.unchanged,
     "new": batches.new,
+    "policies": policies.unchanged,
     "install": roles.install,
     "serial": roles.serial,
     "gate": bgp.gate,

@@ -49,6 +49,13 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   } catch (const Error&) {
     return 0;
   }
+  const Json wrapped = {{"documents", documents}};
+  try {
+    fuzz::require(parse_documents(to_yaml(wrapped), {"an export", ErrorKind::invalid_argument}).at(0) == wrapped,
+                  "written YAML reads back the same");
+  } catch (const Error&) {
+    // The wrapping can pass the limit on nesting.
+  }
   const State state = size % 3 == 0 ? State::replaced : State::present;
   const UnknownFields unknown_fields = size % 2 == 0 ? UnknownFields::allow : UnknownFields::refuse;
   for (Change& change : read_definitions(documents, state, unknown_fields).changes) {

@@ -85,6 +85,7 @@ constexpr WriteRules bgp_peer_rules{
     .check_fields = relate_peer,
     .check_neighbours = check_peer_filters,
     .references = peer_filters,
+    .referenced_kind = &kinds::bgp_filter,
 };
 
 }  // namespace

@@ -38,10 +38,16 @@ void relate_host_endpoint(const std::string& /*name*/, const Relations& spec) {
   }
 }
 
+bool is_automatic_endpoint(const Json& endpoint) {
+  return text_at(endpoint, {"metadata", "labels", "projectcalico.org/created-by"}) == "calico-kube-controllers";
+}
+
 constexpr WriteRules host_endpoint_rules{
     .fields = row::host_endpoint,
     .rank = ranks::host_endpoint,
     .check_fields = relate_host_endpoint,
+    .is_policy = true,
+    .is_calicos_own = is_automatic_endpoint,
 };
 
 }  // namespace

@@ -163,6 +163,8 @@ constexpr WriteRules ipam_configuration_rules{
     .write_defaults = add_ipam_defaults,
     .read_definition = check_ipam_name,
     .check_fields = relate_ipam_configuration,
+    // etcd stores only its spec.
+    .has_owner = false,
 };
 
 }  // namespace

@@ -114,8 +114,11 @@ void relate_controllers(const std::string& name, const Relations& spec) {
 
 constexpr WriteRules kube_controllers_rules{
     .fields = row::kube_controllers_configuration,
+    // It can give every node a host endpoint.
+    .rank = ranks::host_endpoint,
     .write_defaults = add_controller_defaults,
     .check_fields = relate_controllers,
+    .is_policy = true,
 };
 
 }  // namespace

@@ -25,6 +25,7 @@ constexpr WriteRules network_set_rules{
     .fields = row::network_set,
     .rank = ranks::named_by_others,
     .read_definition = refuse_namespace_label,
+    .is_policy = true,
 };
 
 }  // namespace

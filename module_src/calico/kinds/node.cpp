@@ -49,21 +49,40 @@ Json kubernetes_labels(const Json& node) {
   }
 }
 
+/// A Node is shown with Kubernetes' labels among Calico's.
+void drop_kubernetes_labels(Json& node) {
+  const Json listed = kubernetes_labels(node);
+  for (const auto& [key, value] : listed.get_ref<const Json::object_t&>()) {
+    if (value.is_string() && dig(node, {"metadata", "labels", key}) == value) {
+      node["metadata"]["labels"].erase(key);
+    }
+  }
+  if (dig(node, {"metadata", "annotations"}).is_object()) {
+    node["metadata"]["annotations"].erase(std::string(kube_labels_key));
+  }
+}
+
 void read_node_definition(Json& definition, Problems& problems) {
   if (dig(definition, {"spec", "bgp", "routeReflectorClusterID"}) == "") {
     problems.bad_value(ProblemCode::bad_value, "spec.bgp.routeReflectorClusterID", "",
                        "must be an IPv4 address. To remove it, give null");
   }
-  // An export shows Kubernetes' labels among Calico's. One that was removed since must not return as Calico's own.
-  const Json exported = kubernetes_labels(definition);
-  for (const auto& [key, value] : exported.get_ref<const Json::object_t&>()) {
-    if (value.is_string() && dig(definition, {"metadata", "labels", key}) == value) {
-      definition["metadata"]["labels"].erase(key);
+  // One that was removed since the definition was printed must not return as Calico's own.
+  drop_kubernetes_labels(definition);
+}
+
+/// calico-node detects the rest of the spec, and overwrites it when it starts.
+bool make_node_portable(Json& node) {
+  drop_kubernetes_labels(node);
+  Json spec = Json::object();
+  for (const char* field : {"asNumber", "routeReflectorClusterID"}) {
+    if (const Json& value = dig(node, {"spec", "bgp", field}); !value.is_null()) {
+      spec["bgp"][field] = value;
     }
   }
-  if (dig(definition, {"metadata", "annotations"}).is_object()) {
-    definition["metadata"]["annotations"].erase(std::string(kube_labels_key));
-  }
+  node["spec"] = std::move(spec);
+  return !node["spec"].empty() || !dig(node, {"metadata", "labels"}).empty() ||
+         !dig(node, {"metadata", "annotations"}).empty();
 }
 
 void keep_kubernetes_labels(const Json& stored, Json& desired) {
@@ -96,6 +115,9 @@ constexpr WriteRules node_rules{
     .why_not_replaced =
         "replacing a Node would drop what calico-node keeps on it. Use `state: present`, with null to remove a field.",
     .why_not_deleted = "deleting a Node must also release its addresses. Use calico_node with `state: absent`.",
+    // Its labels would be copied to its automatic host endpoint, too.
+    .has_owner = false,
+    .make_portable = make_node_portable,
 };
 
 }  // namespace

@@ -53,6 +53,8 @@ bool is_converted_name(std::string_view name) {
   return name.starts_with("knp.default.") || name.starts_with("ossg.default.");
 }
 
+bool is_converted_policy(const Json& policy) { return is_converted_name(text_at(policy, {"metadata", "name"})); }
+
 /// As ValidateTieredPolicyName, and the validator's patterns.
 void check_policy_name(const std::string& name, const Relations& spec) {
   const auto refuse = [&](std::string_view rule) {
@@ -130,6 +132,14 @@ void check_policy_tier(const Json& policy, const std::optional<Json>& stored, Ne
   }
 }
 
+/// It follows from spec.tier, also where it is stored or shown with another value.
+bool drop_tier_label(Json& policy) {
+  if (dig(policy, {"metadata", "labels"}).is_object()) {
+    policy["metadata"]["labels"].erase(tier_label);
+  }
+  return true;
+}
+
 constexpr WriteRules policy_rules(std::span<const Field> fields, decltype(WriteRules::check_fields) relate,
                                   int first_release = 0) {
   return {
@@ -144,6 +154,9 @@ constexpr WriteRules policy_rules(std::span<const Field> fields, decltype(WriteR
       .check_neighbours = check_policy_tier,
       .find_caveats = find_policy_caveats,
       .references = policy_tier,
+      .is_policy = true,
+      .is_calicos_own = is_converted_policy,
+      .make_portable = drop_tier_label,
   };
 }
 

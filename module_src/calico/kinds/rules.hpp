@@ -86,6 +86,17 @@ struct WriteRules {
   std::string_view why_not_deleted = {};
   /// Whether a batch's Clearance has to prepare its deletion.
   bool needs_clearance = false;
+
+  /// Whether it is policy, or what policy selects or names. Its rank then holds whatever order its author chose.
+  bool is_policy = false;
+  /// The kind that `references` gives, if that has no `check_deletion` to keep it from being pruned while it is named.
+  const Kind* referenced_kind = nullptr;
+  /// False for a kind that gets no owner's label, and so is never pruned.
+  bool has_owner = true;
+  /// Whether Calico's components made the object, and keep it. It is neither exported nor pruned.
+  bool (*is_calicos_own)(const Json& resource) = nullptr;
+  /// Takes out what belongs to this cluster alone. False when nothing is left that somebody configured.
+  bool (*make_portable)(Json& resource) = nullptr;
 };
 
 /// A kind's rules. Those of a kind that we only read are all empty.

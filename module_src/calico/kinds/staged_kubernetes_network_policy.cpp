@@ -92,6 +92,7 @@ constexpr WriteRules staged_kubernetes_policy_rules{
     .drop_redundant = drop_default_staged_action,
     .check_fields = relate_kubernetes_policy,
     .find_caveats = find_policy_caveats,
+    .is_policy = true,
 };
 
 }  // namespace

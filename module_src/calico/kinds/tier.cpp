@@ -117,6 +117,15 @@ void check_tier_deletion(const Change& change, Neighbours& neighbours, Problems&
   }
 }
 
+/// Before v3.32 its default action can be changed, which makes it somebody's configuration.
+bool is_as_built_in(const Json& tier) {
+  const BuiltInTier* built_in = built_in_tier(text_at(tier, {"metadata", "name"}));
+  const Json& order = dig(tier, {"spec", "order"});
+  const std::string& action = text_at(tier, {"spec", "defaultAction"});
+  return built_in != nullptr && (order.is_null() || order == built_in->order) &&
+         (action.empty() || action == built_in->default_action);
+}
+
 constexpr WriteRules tier_rules{
     .fields = row::tier,
     .rank = ranks::named_by_others,
@@ -125,6 +134,8 @@ constexpr WriteRules tier_rules{
     .write_defaults = add_tier_defaults,
     .check_fields = relate_tier,
     .check_deletion = check_tier_deletion,
+    .is_policy = true,
+    .is_calicos_own = is_as_built_in,
 };
 
 }  // namespace

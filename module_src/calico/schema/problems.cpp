@@ -52,6 +52,15 @@ void append(ProblemList& problems, const ProblemList& more) {
   problems.insert(problems.end(), more.begin(), more.end());
 }
 
+void name_file(ProblemList& problems, const std::string& file) {
+  if (file.empty()) {
+    return;
+  }
+  for (Problem& problem : problems) {
+    problem.msg = fmt::format("{}: {}", file, problem.msg);
+  }
+}
+
 Strings messages_of(const ProblemList& problems) {
   Strings messages;
   std::ranges::transform(problems, std::back_inserter(messages), &Problem::msg);

@@ -33,6 +33,8 @@ enum class ProblemCode {
   missing_parent,
   /// It is to be deleted, and others need it.
   in_use,
+  /// The object carries another owner's label.
+  other_owner,
   /// The server refuses what only some releases accept.
   refused_by_schema,
   /// The server refuses for a reason of its own, such as an admission policy.
@@ -97,6 +99,8 @@ class Problems {
 };
 
 void append(ProblemList& problems, const ProblemList& more);
+/// Begins each message with the file that the definition came from, unless that is empty.
+void name_file(ProblemList& problems, const std::string& file);
 Strings messages_of(const ProblemList& problems);
 
 /// "spec" and "cidr" give "spec.cidr". A key that is no plain word is quoted.

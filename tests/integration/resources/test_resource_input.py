@@ -68,7 +68,7 @@ def test_a_label_that_kubernetes_has_dropped_does_not_return_with_an_export(kube
 def test_an_empty_list_does_nothing_and_blank_text_is_a_mistake(etcd):
     assert apply_without_writing(etcd, []).ok(changed=False)["outcomes"] == []
     apply(etcd, " \n").failure("invalid_argument", "blank")
-    apply(etcd, "files/peers.yml").failure("invalid_argument", "lookup('file'")
+    apply(etcd, "files/peers.yml").failure("invalid_argument", "use src")
 
 
 def test_kind_and_name_take_calicoctls_aliases(store):

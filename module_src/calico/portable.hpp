@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "calico/kinds/kinds.hpp"
+
+namespace tortie {
+
+/// A stored resource as a definition for any cluster: without what the server, Calico's components or a tool put in
+/// it, its owner's label included. Nothing for an object that is not somebody's configuration.
+std::optional<Json> portable(const Kind& kind, const Json& resource);
+
+/// Each exported file begins with this and its own path, which tells it from a copy and from anybody else's file.
+inline constexpr std::string_view export_mark = "# Exported by Tortie as ";
+
+/// The text of a YAML file for each definition, by its path: KINDS/NAME.yaml or KINDS/NAMESPACE/NAME.yaml.
+Json export_files(const std::vector<Json>& definitions);
+
+}  // namespace tortie

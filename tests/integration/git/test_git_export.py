@@ -1,0 +1,153 @@
+"""`export`, the playbook of that name, and the examples of docs/git.md."""
+
+import base64
+import re
+import shlex
+
+import pytest
+import yaml
+
+from lab import ROOT, ipam_sample, resource, run_playbook
+from lab.kubespray_host import lay_out
+from lab.releases import Collection
+
+TEXTS = {"on": "on", "version": "1.10", "hex": "0x1", "day": "2026-01-31"}
+RULE = {
+    "action": "Allow",
+    "protocol": "TCP",
+    "destination": {"ports": [22, "30:50"]},
+    "source": {"selector": "!has(a)"},
+}
+CONFIGURATION = [
+    resource("Node", "w1", {"bgp": {"asNumber": 65001, "routeReflectorClusterID": "1.0.0.1"}}, labels={"rack": "a"}),
+    resource("BGPFilter", "filter", {"importV4": [{"action": "Reject", "matchOperator": "In", "cidr": "0.0.0.0/0"}]}),
+    resource("BGPPeer", "a" * 253, {"peerIP": "192.0.2.99", "asNumber": 1, "filters": ["filter"]}, labels=TEXTS),
+    resource(
+        "BGPConfiguration",
+        "default",
+        {"asNumber": 64512, "serviceLoadBalancerAggregation": "Enabled"},
+        annotations={"note": "two\nlines, {{ é }}"},
+    ),
+    resource("FelixConfiguration", "default", {"reportingInterval": "90s"}),
+    resource("IPReservation", "reserved", {"reservedCIDRs": ["10.233.65.0/30"]}),
+    resource("IPAMConfiguration", "default", {"strictAffinity": True}),
+    resource("KubeControllersConfiguration", "default", {"controllers": {"node": {"syncLabels": "Enabled"}}}),
+    resource("Tier", "first", {"order": 10.5}),
+    resource("GlobalNetworkSet", "admins", {"nets": ["192.0.2.0/24"]}),
+    resource("NetworkSet", "same", {"nets": ["192.0.2.0/24"]}, namespace="web"),
+    resource("NetworkSet", "same", {"nets": ["198.51.100.0/24"]}, namespace="db"),
+    resource("GlobalNetworkPolicy", "first.ssh", {"tier": "first", "selector": "has(b)", "ingress": [RULE]}),
+    resource("GlobalNetworkPolicy", "plain", {"order": 1000000, "selector": "has(b)", "ingress": [RULE]}),
+    resource("GlobalNetworkPolicy", "default.prefixed", {"selector": "has(b)"}),
+    resource("NetworkPolicy", "plain", {"ingress": [RULE]}, namespace="web"),
+    resource("StagedGlobalNetworkPolicy", "staged", {"ingress": [RULE]}),
+    resource("StagedNetworkPolicy", "staged", {"ingress": [RULE]}, namespace="web"),
+    resource("StagedKubernetesNetworkPolicy", "staged", {"policyTypes": ["Ingress"]}, namespace="web"),
+    resource("HostEndpoint", "w1-eth9", {"node": "w1", "interfaceName": "eth9", "expectedIPs": ["203.0.113.1"]}),
+]
+BLOCKS = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/git.md").read_text(), re.S)
+
+
+def export(store, **arguments):
+    return store.run("calico_resource_info", **{"kind": "all", "export": True, **arguments}).ok(changed=False)
+
+
+def carried(files):
+    return [{"name": name, "base64": base64.b64encode(text.encode()).decode()} for name, text in files.items()]
+
+
+def snapshot(folder):
+    return {str(path.relative_to(folder)): path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("direction", ["etcd-kube", "kube-etcd"])
+def test_an_export_applies_back_unchanged_and_to_the_other_datastore(request, direction):
+    source, target = map(request.getfixturevalue, direction.split("-"))
+    ipam_sample.fill(source)
+    target.install_calico()
+    target.add_node("w1", ipv4="198.51.100.1/24", kube_labels={"zone": "other"})
+    for store in (source, target):
+        store.add_namespace("web")
+        store.add_namespace("db")
+    source.put(resource("Tier", "default", {"order": 1000000, "defaultAction": "Deny"}))
+    source.run("calico_resource", definition=CONFIGURATION, owner="first", on_harm="ignore").ok(changed=True)
+    before = source.versions()
+
+    result = export(source)
+
+    files = result["files"]
+    assert len(files) == len(CONFIGURATION) + len(ipam_sample.POOLS)
+    assert sorted(map(yaml.safe_load, files.values()), key=yaml.dump) == sorted(result["resources"], key=yaml.dump)
+    assert yaml.safe_load(files["nodes/w1.yaml"]) == CONFIGURATION[0]
+    assert not re.search("uid|resourceVersion|Timestamp|status|owner|/tier", "".join(files.values()))
+    for state in ("present", "replaced"):
+        source.run("calico_resource", src=carried(files), state=state).ok(changed=False)
+    source.run("calico_resource", definition=result["resources"]).ok(changed=False)
+    assert source.versions() == before
+
+    task = {"src": carried(files), "state": "replaced", "owner": "second", "prune": True, "on_harm": "ignore"}
+    target.run("calico_resource", **task).ok(changed=True)
+    assert export(target)["files"] == files
+    assert target.get("Node", "w1")["spec"]["bgp"]["ipv4Address"] == "198.51.100.1/24"
+    target.run("calico_resource", **task).ok(changed=False)
+
+
+def test_kind_all_takes_a_namespace_and_a_selector(store):
+    store.install_calico()
+    store.put(resource("NetworkSet", "set", namespace="web", labels={"tortie.calico/owner": "git"}))
+    store.put(resource("BGPPeer", "peer"))
+
+    assert sorted(store.run("calico_resource_info", kind="ALL").ok().names) == ["peer", "set"]
+    assert export(store, namespace="web").names == ["set"]
+    assert export(store, selector="!has(tortie.calico/owner)").names == ["peer"]
+    assert list(export(store, kind="BGPPeer", name="peer")["files"]) == ["bgppeers/peer.yaml"]
+    store.run("calico_resource_info", kind="all", name="peer").failure("invalid_argument", "one kind")
+
+
+def test_an_object_that_cannot_be_read_fails_the_export(etcd):
+    etcd.put(resource("BGPPeer", "broken"))
+    etcd.edit_raw("BGPPeer", "broken", lambda raw: raw.update(spec=[]))
+    etcd.run("calico_resource_info", kind="all", export=True).failure("protocol", "BGPPeer broken")
+
+
+def test_the_page_exports_and_applies_and_only_exported_files_are_touched(etcd, tmp_path):
+    (_, command), (_, shown), (_, playbook) = BLOCKS
+    etcd.install_calico()
+    etcd.put(yaml.safe_load(shown))
+    for name in ("gone", "by-hand"):
+        etcd.put(resource("IPReservation", name))
+    etcd.put(resource("NetworkSet", "gone", namespace="web"))
+    host = lay_out(etcd, tmp_path / "etc", "cp1") | {"ansible_become": False}
+    inventory = {"kube_control_plane": {"hosts": {"cp1": host}}}
+    folder = tmp_path / "calico"
+    _, _, _, name, *options = shlex.split(command.replace("=calico", f"={folder}"))
+    env = Collection.lay_out(tmp_path / "collections").env
+
+    def run_export(*more):
+        return run_playbook(name, inventory, args=[*options, *more], env=env).ok().find("a file for each")[0].result
+
+    assert len(run_export("--check")["written"]) == 4
+    assert not folder.exists()
+    run_export()
+    peer = folder / "bgppeers/rack-a.yaml"
+    assert peer.read_text() == shown
+
+    peer.write_bytes(shown.replace("\n", "\r\n").encode())
+    (folder / "bgppeers/copy.yaml").write_text(shown.replace("name: rack-a", "name: rack-b").replace("2.1", "2.2"))
+    (folder / "ipreservations/by-hand.yaml").write_text(yaml.dump(resource("IPReservation", "by-hand")))
+    etcd.delete("IPReservation", "gone")
+    etcd.delete("NetworkSet", "gone", "web")
+    before = snapshot(folder)
+    result = run_export("--diff")
+    assert (result["written"], result["removed"]) == ([], ["ipreservations/gone.yaml", "networksets/web/gone.yaml"])
+    assert snapshot(folder) == {name: time for name, time in before.items() if "gone" not in name}
+    assert not (folder / "networksets").exists()
+    assert not run_export()["changed"]
+
+    (tmp_path / "site.yml").write_text(playbook)
+    env |= etcd.calicoctl_env
+    run_playbook(tmp_path / "site.yml", env=env).ok(changed=True)
+    assert etcd.names("BGPPeer") == ["rack-a", "rack-b"]
+    peer.unlink()
+    run_playbook(tmp_path / "site.yml", env=env).ok(changed=True)
+    assert etcd.names("BGPPeer") == ["rack-b"]
