@@ -17,6 +17,7 @@ from typing import Any
 import jinja2
 import yaml
 from ansible import constants
+from ansible.module_utils.common.yaml import SafeDumper, SafeLoader
 from ansible.plugins.lookup import LookupBase
 
 DOCUMENTATION = """
@@ -40,12 +41,15 @@ _raw:
 
 Task = dict[str, Any]
 
+ROOT = Path(__file__).resolve().parents[2]
+STEPS = ROOT / "kubespray/network_plugin/calico/tasks/steps.yml"
 LARGEST_FILE = 1 << 20
 CONDITIONS = {"when", "until", "failed_when", "changed_when", "that"}
 KEYWORDS = CONDITIONS | {
     *("args", "become", "check_mode", "delay", "delegate_to", "ignore_errors", "loop", "loop_control", "name"),
     *("no_log", "register", "retries", "run_once", "tags", "vars", "with_items"),
 }
+JINJA = jinja2.Environment()
 INCLUDES = ("include_tasks", "import_tasks")
 # A field of JSON, YAML or a Jinja dict inside a template, with its value if that is a constant.
 FIELD = re.compile(r"""(\w+)["']? *: *(?:"([^"'{}]*)"|'([^"'{}]*)'|(\w[\w./]*|\[[^{}]*\]))?""")
@@ -70,8 +74,14 @@ def read_text(file: Path) -> str:
     return file.read_text(encoding="utf-8-sig")
 
 
+def read_nodes(file: Path) -> Any:
+    return yaml.compose(read_text(file), SafeLoader)
+
+
 def read_tasks(file: Path) -> list[Task]:
-    tasks = yaml.load(read_text(file), yaml.BaseLoader) or []
+    """Every scalar stays the text that it was written as."""
+    document = read_nodes(file)
+    tasks = (document and yaml.constructor.BaseConstructor().construct_document(document)) or []
     if not isinstance(tasks, list) or not all(isinstance(task, dict) for task in tasks):
         raise UnknownError(f"{file.name} is no list of tasks")
     return [{key.removeprefix("ansible.builtin."): value for key, value in task.items()} for task in tasks]
@@ -91,7 +101,9 @@ def texts(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
 
 def names_in(template: str) -> set[str]:
     """The variables that a template reads, and the keys that it reads of a loop's item."""
-    tree = jinja2.Environment().parse(template)
+    if "{" not in template:
+        return set()
+    tree = JINJA.parse(template)
     names = list(tree.find_all(jinja2.nodes.Name))
     keys = [key for key in tree.find_all(jinja2.nodes.Getattr) if getattr(key.node, "name", "") == "item"]
     read = {name.name for name in names} - {name.name for name in names if name.ctx != "load"}
@@ -214,7 +226,7 @@ def spliced(role: Path, known: Mapping[str, Any]) -> str:
     stretches = [Stretch(task, install.parent) for task in read_tasks(install)]
     others = [*role.glob("templates/*"), *role.glob("handlers/*")]
     replaced = replaced_among(stretches, {word for file in others for word in re.findall(r"\w+", read_text(file))})
-    ours = json.loads((Path(__file__).resolve().parents[1] / "plugin_utils/variables.json").read_text())["variables"]
+    ours = json.loads((ROOT / "plugins/plugin_utils/variables.json").read_text())["variables"]
     variables = set(known["variables"]).union(*ours.values(), *(stretch.sets for stretch in replaced))
     problems = [f'"{one.title}" {problem}' for one in replaced for problem in unknown_in(one, known, variables)]
     if problems:
@@ -222,14 +234,14 @@ def spliced(role: Path, known: Mapping[str, Any]) -> str:
     places = places_of_steps(stretches, known)
     if more := Counter(kind for stretch in replaced for kind in stretch.objects) - Counter(known["calls"]):
         raise UnknownError(f"one more call writes {', '.join(more)}")
-    document: Any = yaml.compose(read_text(install))
-    step = "{name: Tortie's %s, import_role: {name: tortie_steps, tasks_from: %s, rolespec_validate: false}}"
+    document = read_nodes(install)
+    steps = {task["name"]: node for task, node in zip(read_tasks(STEPS), read_nodes(STEPS).value)}
     document.value = [
-        yaml.compose(step % (places[place], places[place])) if place in places else node
+        steps[f"Tortie's {places[place]}"] if place in places else node
         for place, node in enumerate(document.value)
         if place in places or stretches[place] not in replaced
     ]
-    return str(yaml.serialize(document, width=1 << 20))
+    return str(yaml.serialize(document, Dumper=SafeDumper, width=1 << 20))
 
 
 def lay_out(role: Path, known: Mapping[str, Any]) -> dict[str, str]:

@@ -1,16 +1,7 @@
 ---
-- name: Speak once in a run  # noqa: run-once[task]
+- name: Announce the override  # noqa: run-once[task]
+  ansible.builtin.debug:
+    msg: "Tortie's override is active for the Kubespray in {{ _tortie_roles }}."
   run_once: true
-  when: hostvars['localhost']._tortie_announced is not defined
+  when: lookup('tortie_once', 'announcement')
   tags: always
-  block:
-    - name: Announce the override
-      ansible.builtin.debug:
-        msg: "Tortie's override is active for the Kubespray in {{ _tortie_roles }}."
-
-    # On localhost, which every play and batch can see.
-    - name: Remember having said so
-      ansible.builtin.set_fact:
-        _tortie_announced: true
-      delegate_to: localhost
-      delegate_facts: true

@@ -257,7 +257,8 @@ def test_overriding_the_reflector_role_alone_would_hide_the_cni(either_tree, tmp
 
 
 def test_every_folder_that_hides_a_stock_role_is_a_role():
-    folders = [path for path in (OVERRIDE / "network_plugin").glob("**/") if path.name not in ("tasks", "meta")]
+    parts = ("tasks", "meta", "defaults", "vars")
+    folders = [path for path in (OVERRIDE / "network_plugin").glob("**/") if path.name not in parts]
     assert len(folders) == 3
     assert [path for path in folders if not (path / "tasks/main.yml").is_file()] == []
 

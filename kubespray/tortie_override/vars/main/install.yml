@@ -1,5 +1,5 @@
 ---
-# What Kubespray's calls of calicoctl may do, for tortie_steps to do all of it in their place. A field is followed by
+# What Kubespray's calls of calicoctl may do, for our steps to do all of it in their place. A field is followed by
 # its value where Kubespray has a constant. The variables that our roles read are known too.
 _tortie_known:
   steps:

@@ -1,3 +1,0 @@
----
-dependencies:
-  - role: tortie_override
