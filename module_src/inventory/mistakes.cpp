@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
 #include <map>
 
 #include "inventory/peering_plan.hpp"
@@ -25,18 +27,34 @@ bool is_numbered_copy(std::string_view name, std::string_view of) {
          name.find_first_not_of("_0123456789", of.size()) == std::string_view::npos;
 }
 
+/// One bit for each character that a name has. Some characters share theirs.
+uint64_t characters_of(std::string_view name) {
+  uint64_t bits = 0;
+  for (const char character : name) {
+    bits |= uint64_t{1} << (static_cast<unsigned char>(character) % 64U);
+  }
+  return bits;
+}
+
+/// No edit brings or takes more than one character. This spares nearly all of a Kubespray's names their distances.
+size_t fewest_edits(uint64_t characters, uint64_t others) {
+  return static_cast<size_t>(std::max(std::popcount(characters & ~others), std::popcount(others & ~characters)));
+}
+
 /// Stricter than did_you_mean, since most names here are none of our business. "" when there is none.
 std::string misspelt_from(const std::string& name, const Strings& known) {
   constexpr size_t shortest = 5;
   constexpr size_t long_name = 12;
   const std::string spelt = lower(name);
+  const uint64_t characters = characters_of(spelt);
   std::string best;
   size_t least = 3;
   for (const std::string& candidate : known) {
     const size_t allowed = candidate.size() < long_name ? 1 : 2;
     const bool comparable = candidate.size() >= shortest && spelt.size() <= candidate.size() + allowed &&
                             candidate.size() <= spelt.size() + allowed &&
-                            (spelt.front() == candidate.front() || spelt.back() == candidate.back());
+                            (spelt.front() == candidate.front() || spelt.back() == candidate.back()) &&
+                            fewest_edits(characters, characters_of(candidate)) <= allowed;
     if (const size_t distance = comparable ? edit_distance(spelt, candidate) : least;
         distance <= allowed && distance < least && !is_numbered_copy(spelt, candidate)) {
       best = candidate;

@@ -78,10 +78,13 @@ def read_nodes(file: Path) -> Any:
     return yaml.compose(read_text(file), SafeLoader)
 
 
-def read_tasks(file: Path) -> list[Task]:
+def data_of(node: Any) -> Any:
     """Every scalar stays the text that it was written as."""
-    document = read_nodes(file)
-    tasks = (document and yaml.constructor.BaseConstructor().construct_document(document)) or []
+    return node and yaml.constructor.BaseConstructor().construct_document(node)
+
+
+def read_tasks(file: Path) -> list[Task]:
+    tasks = data_of(read_nodes(file)) or []
     if not isinstance(tasks, list) or not all(isinstance(task, dict) for task in tasks):
         raise UnknownError(f"{file.name} is no list of tasks")
     return [{key.removeprefix("ansible.builtin."): value for key, value in task.items()} for task in tasks]
@@ -235,7 +238,7 @@ def spliced(role: Path, known: Mapping[str, Any]) -> str:
     if more := Counter(kind for stretch in replaced for kind in stretch.objects) - Counter(known["calls"]):
         raise UnknownError(f"one more call writes {', '.join(more)}")
     document = read_nodes(install)
-    steps = {task["name"]: node for task, node in zip(read_tasks(STEPS), read_nodes(STEPS).value)}
+    steps = {data_of(node)["name"]: node for node in read_nodes(STEPS).value}
     document.value = [
         steps[f"Tortie's {places[place]}"] if place in places else node
         for place, node in enumerate(document.value)
