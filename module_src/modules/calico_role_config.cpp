@@ -39,7 +39,7 @@ void run_role_config(Task& task) {
   for (Change& change : read_changes({definitions}, State::present, UnknownFields::refuse)) {
     stages.push_back({std::move(change)});
   }
-  write_for_role(role, std::move(stages));
+  task.result.set("display", write_for_role(role, std::move(stages)));
 }
 
 }  // namespace
@@ -54,7 +54,7 @@ Module calico_role_config_module() {
                    .type = Type::boolean,
                    .description = "Wait for Calico's CRDs, for up to half the timeout.",
                    .fallback = "false"}},
-      .returns = role_write_returns(),
+      .returns = printed_write_returns(),
       .prepare = [](Json& arguments) { take_timeout(arguments, "config_timeout"); },
       .run = run_role_config,
   });

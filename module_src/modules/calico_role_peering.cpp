@@ -40,7 +40,8 @@ void run_role_peering(Task& task) {
       change.missing_filters = settings.lenient ? MissingFilters::warn : MissingFilters::refuse;
     }
   }
-  write_for_role(role, std::move(stages), planned.postponed, std::move(known), planned.told);
+  task.result.set("display",
+                  write_for_role(role, std::move(stages), planned.postponed, std::move(known), planned.told));
   for (const Json* definitions : {&planned.postponed, &planned.definitions}) {
     for (const Json& definition : task.mode.check ? *definitions : Json::array()) {
       role.note("predicted", definition);
@@ -51,7 +52,7 @@ void run_role_peering(Task& task) {
 }  // namespace
 
 Module calico_role_peering_module() {
-  std::vector<Returned> returns = role_write_returns();
+  std::vector<Returned> returns = printed_write_returns();
   returns.push_back({"plan", "dict", "The fact calico_peering_plan.", "with plan_only"});
   return for_roles({
       .name = "calico_role_peering",

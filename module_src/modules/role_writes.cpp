@@ -48,8 +48,8 @@ void delete_predicted(RoleTask& role, const std::vector<Change>& tried, std::vec
 
 }  // namespace
 
-void write_for_role(RoleTask& role, std::vector<std::vector<Change>> stages, const Json& postponed,
-                    std::optional<topology::Resources> known, Findings told) {
+std::string write_for_role(RoleTask& role, std::vector<std::vector<Change>> stages, const Json& postponed,
+                           std::optional<topology::Resources> known, Findings told) {
   constexpr double base_seconds = 60;
   constexpr double seconds_each = 0.25;
   Task& task = role.task;
@@ -87,8 +87,10 @@ void write_for_role(RoleTask& role, std::vector<std::vector<Change>> stages, con
   for (const Change& change : later) {
     outcomes.push_back(postpone(task, change));
   }
-  task.result.set("summary", summarise(outcomes, batch_mode(task)) +
-                                 (role.is_new_cluster() ? " The cluster is not installed yet." : ""));
+  std::string summary =
+      summarise(outcomes, batch_mode(task)) + (role.is_new_cluster() ? " The cluster is not installed yet." : "");
+  task.result.set("summary", summary);
+  return summary;
 }
 
 void write_node_for_role(RoleTask& role, const Change& change, MissingNode missing) {
@@ -105,6 +107,12 @@ std::vector<Returned> role_write_returns() {
        {"postponed", "list",
         "The kind and name of each object that would be written once the cluster or its Node exists.",
         "in check mode"}});
+}
+
+std::vector<Returned> printed_write_returns() {
+  std::vector<Returned> returns = role_write_returns();
+  returns.push_back({"display", "str", "The summary, which the action plugin prints."});
+  return returns;
 }
 
 }  // namespace tortie

@@ -86,6 +86,10 @@ connection:
     api_group, when it was given or the task used a CRD.
   returned: once it is known
   type: dict
+display:
+  description: The summary, which the action plugin prints.
+  returned: success
+  type: str
 elapsed:
   description: How long the run took, in seconds.
   returned: always

@@ -12,9 +12,3 @@
       ansible.builtin.include_tasks: again.yml
       run_once: true
       when: _calico_config.ask is defined
-
-    - name: Say which settings changed  # noqa: run-once[task]
-      ansible.builtin.debug:
-        msg: "{{ _calico_config.summary }}"
-      run_once: true
-      when: _calico_config.summary is defined

@@ -6,9 +6,3 @@
   ansible.builtin.include_tasks: again.yml
   run_once: true
   when: _calico_peering.ask is defined
-
-- name: Say which peerings changed  # noqa: run-once[task]
-  ansible.builtin.debug:
-    msg: "{{ _calico_peering.summary }}"
-  run_once: true
-  when: _calico_peering.summary is defined

@@ -73,11 +73,11 @@ def test_four_roles_show_a_few_tasks_and_end_with_what_changed(sample):
     second = play(inventory).ok()
 
     assert len(first.find(host="cp1")) <= 15
-    assert [task.result["msg"] for task in first.find("Say which")] == [
+    assert [line for line in first.output.splitlines() if line.startswith("Created")] == [
         "Created FelixConfiguration default; IPPool default-pool; BGPConfiguration default.",
         "Created BGPPeer global-198.51.100.1. Updated BGPConfiguration default.",
     ]
-    assert second.tasks[-1].result["msg"] == "Nothing to change."
+    assert second.output.splitlines().count("Nothing to change.") == 2
 
 
 def test_a_connection_in_that_group_is_used_and_never_shown(etcd, sample):
