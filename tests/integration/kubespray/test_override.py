@@ -47,6 +47,7 @@ def test_a_first_install_goes_in_stock_s_order_and_a_second_changes_nothing(stor
         "calico_route_reflector : Configure the Node",
     )
     assert run.find("Stock manifest")[0].result["msg"] == "pool theirs, port 179"
+    assert len(reached(run, "Bring the BGP peerings")) == 2, "once for the peerings, and once for the mesh"
     assert outcomes(run)[-1] == ("updated", "BGPConfiguration", "default")
     assert stored_mesh(store) is False
     assert store.names("IPPool") == ["theirs"]

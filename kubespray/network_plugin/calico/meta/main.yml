@@ -1,4 +1,4 @@
 ---
+# Each dependency costs every host time, so the other tasks' roles bring their own.
 dependencies:
   - role: tortie_override
-  - role: network_plugin/calico_defaults

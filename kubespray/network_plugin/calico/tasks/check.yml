@@ -1,4 +1,6 @@
 ---
-# As tasks of this role, which alone sees the defaults of Kubespray's Calico role while it is being included.
-- name: Check the inventory and the cluster
-  ansible.builtin.import_tasks: ../../../calico_preflight/tasks/main.yml
+# An import would leave the defaults of Kubespray's Calico role to the rest of the play.
+- name: Run Tortie's checks  # noqa: run-once[task]
+  ansible.builtin.include_role:
+    name: tortie_check
+  run_once: true

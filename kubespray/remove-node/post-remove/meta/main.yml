@@ -1,3 +1,4 @@
 ---
 dependencies:
+  - role: calico_common
   - role: tortie_override

@@ -19,6 +19,7 @@
     - name: Configure the reflectors
       ansible.builtin.import_role:
         name: calico_route_reflector
+        rolespec_validate: false
 
     - name: Turn the mesh off, unless an extra variable keeps it on as it does in Kubespray
       vars:
