@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
+#include "base/json_changes.hpp"
 #include "calico/resource.hpp"
 #include "inventory/peering_run.hpp"
 #include "inventory/wanted_settings.hpp"
@@ -15,26 +14,6 @@ namespace {
 constexpr size_t most_drifting = 20;
 
 std::string shown_value(const Json& value) { return value.is_null() ? "unset" : excerpt(to_text(value), 200); }
-
-void compare_fields(const std::string& path, const Json& stored, const Json& wanted, Strings& found) {
-  const auto has_fields = [](const Json& value) { return value.is_object() || value.is_null(); };
-  if (stored == wanted) {
-    return;
-  }
-  if (!has_fields(stored) || !has_fields(wanted)) {
-    found.push_back(fmt::format("{} is {} and should be {}", path, shown_value(stored), shown_value(wanted)));
-    return;
-  }
-  std::set<std::string> keys;
-  for (const Json* side : {&stored, &wanted}) {
-    for (const auto& member : side->items()) {
-      keys.insert(member.key());
-    }
-  }
-  for (const std::string& key : keys) {
-    compare_fields(path.empty() ? key : fmt::format("{}.{}", path, key), dig(stored, {key}), dig(wanted, {key}), found);
-  }
-}
 
 Entry describe_drift(const Ref& ref, const Json* stored, const Json& wanted, std::string_view role) {
   if (stored == nullptr) {
@@ -55,7 +34,11 @@ void add_warnings(Entries& entries, const Journal& heard) {
 
 Strings differences(const Kind& kind, const Json& stored, const Json& wanted) {
   Strings found;
-  compare_fields("", comparable(kind, stored), comparable(kind, wanted), found);
+  std::vector<ChangedField> fields;
+  add_changed_fields("", comparable(kind, stored), comparable(kind, wanted), fields);
+  for (const auto& [path, is, should] : fields) {
+    found.push_back(fmt::format("{} is {} and should be {}", path, shown_value(is), shown_value(should)));
+  }
   return found;
 }
 

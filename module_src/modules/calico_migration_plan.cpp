@@ -11,7 +11,7 @@ Json changes_in(const topology::MigrationStep& step) {
   Json changes = Json::array();
   for (const topology::ObjectChange& change : step.changes) {
     Json fields = Json::array();
-    for (const topology::ObjectChange::Field& field : change.fields) {
+    for (const ChangedField& field : change.fields) {
       fields.push_back({{"field", field.path}, {"before", field.before}, {"after", field.after}});
     }
     changes.push_back(

@@ -40,26 +40,6 @@ MigrationStep remove_peers(const Strings& names) {
   return step;
 }
 
-void compare_fields(const std::string& path, const Json& before, const Json& after, ObjectChange& change) {
-  const auto has_members = [](const Json& value) { return value.is_object() || value.is_null(); };
-  if (before == after) {
-    return;
-  }
-  if (!has_members(before) || !has_members(after)) {
-    change.fields.push_back({path, before, after});
-    return;
-  }
-  std::set<std::string> keys;
-  for (const Json* side : {&before, &after}) {
-    for (const auto& member : side->items()) {
-      keys.insert(member.key());
-    }
-  }
-  for (const std::string& key : keys) {
-    compare_fields(fmt::format("{}.{}", path, key), dig(before, {key}), dig(after, {key}), change);
-  }
-}
-
 /// Leaves out what is stored already.
 std::vector<ObjectChange> effects_of(const std::vector<Change>& changes, const Resources& resources) {
   std::vector<ObjectChange> effects;
@@ -77,10 +57,10 @@ std::vector<ObjectChange> effects_of(const std::vector<Change>& changes, const R
       effect.action = before.is_null() ? "created" : "deleted";
     }
     for (const std::string_view part : {"labels", "annotations"}) {
-      compare_fields(fmt::format("metadata.{}", part), dig(before, {"metadata", part}), dig(after, {"metadata", part}),
-                     effect);
+      add_changed_fields(fmt::format("metadata.{}", part), dig(before, {"metadata", part}),
+                         dig(after, {"metadata", part}), effect.fields);
     }
-    compare_fields("spec", dig(before, {"spec"}), dig(after, {"spec"}), effect);
+    add_changed_fields("spec", dig(before, {"spec"}), dig(after, {"spec"}), effect.fields);
     effects.push_back(std::move(effect));
   }
   return effects;

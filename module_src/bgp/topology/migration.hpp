@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/json_changes.hpp"
 #include "bgp/topology/topology.hpp"
 #include "calico/change.hpp"
 
@@ -13,17 +14,10 @@ Json bridge_definition();
 
 /// What a step does to one object.
 struct ObjectChange {
-  struct Field {
-    /// Such as spec.bgp.asNumber.
-    std::string path;
-    /// Null where it is unset.
-    Json before;
-    Json after;
-  };
   Ref ref;
   /// created, updated or deleted.
   std::string_view action;
-  std::vector<Field> fields;
+  std::vector<ChangedField> fields;
 };
 
 /// One batch of writes, after which the sessions must come up.

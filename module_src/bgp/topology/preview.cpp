@@ -30,7 +30,7 @@ void collect_pods(const Json& block, PodSets& pods) {
 void add_changes(const MigrationStep& step, Strings& lines) {
   for (const ObjectChange& change : step.changes) {
     lines.push_back(fmt::format("  {} is {}", change.ref.label(), change.action));
-    for (const ObjectChange::Field& field : change.fields) {
+    for (const ChangedField& field : change.fields) {
       for (const auto& [sign, value] : {std::pair('-', &field.before), std::pair('+', &field.after)}) {
         if (!value->is_null()) {
           lines.push_back(fmt::format("    {} {}: {}", sign, field.path, to_text(*value)));
