@@ -24,5 +24,6 @@ action_groups:
     - calico_role_migration
     - calico_ipam_info
     - calico_ipam_release
+    - calico_policy_info
     - calico_role_remove_node
     - calico_role_pool_migration

@@ -70,6 +70,7 @@ class Run {
       const Deadline deadline(options.values["timeout"].get<double>());
       watchdog_.watch(deadline);
       Task task(std::move(options), {invocation.check_mode, invocation.diff}, deadline, result_, journal_);
+      task.login = std::move(invocation.login);
       module.run(task);
       end(std::nullopt);
     } catch (const Error& error) {

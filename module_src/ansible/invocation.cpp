@@ -54,7 +54,8 @@ Invocation read_invocation(const std::string& path) {
   Invocation invocation{.module = module_named_by(text_at(arguments, {"_ansible_module_name"})),
                         .check_mode = mode_flag(arguments, "_ansible_check_mode"),
                         .diff = mode_flag(arguments, "_ansible_diff"),
-                        .verbosity = verbosity.is_number_integer() ? verbosity.get<int>() : 0};
+                        .verbosity = verbosity.is_number_integer() ? verbosity.get<int>() : 0,
+                        .login = dig(arguments, {"_ansible_tortie_login"})};
   std::erase_if(arguments.get_ref<Json::object_t&>(),
                 [](const auto& member) { return member.first.starts_with("_ansible_"); });
   invocation.options = std::move(arguments);

@@ -15,6 +15,8 @@ struct Invocation {
   bool check_mode = false;
   bool diff = false;
   int verbosity = 0;
+  /// From our action plugin: `is_ssh` for the task's connection, and the hosts' ssh `ports`.
+  Json login;
 };
 
 /// Reads the arguments file, or standard input for "-".

@@ -24,6 +24,11 @@ class KubernetesCore {
   virtual void each_pod(const std::function<void(const Json& pod)>& see) = 0;
   /// NAMESPACE/NAME of every Service.
   virtual Strings service_names() = 0;
+  /// The address and port of all that is behind a Service, ready or not.
+  virtual std::vector<std::pair<std::string, uint16_t>> service_backends(const std::string& in_namespace,
+                                                                         const std::string& name) = 0;
+  /// Nothing when there is no such namespace.
+  virtual std::optional<Json> namespace_labels(const std::string& name) = 0;
 };
 
 }  // namespace tortie

@@ -110,6 +110,13 @@ void add_findings(const Inventory& inventory, const Patient& patient, topology::
     }
     verdict =
         guard::all_findings(sight, found.has_bgp == false ? guard::subjects_without_bgp() : guard::all_subjects());
+    guard::Verdict hosts = guard::all_findings(sight, std::array{&guard::subjects::blocked_flows});
+    // Some of those flows are guesses, and the cluster evidently runs.
+    for (Finding& finding : hosts.findings) {
+      finding.severity = Severity::warning;
+      verdict.findings.push_back(std::move(finding));
+    }
+    std::ranges::move(hosts.unchecked, std::back_inserter(verdict.unchecked));
   });
   Entries& entries = found.report.topology;
   if (!verdict.findings.empty()) {

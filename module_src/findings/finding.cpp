@@ -17,8 +17,8 @@ constexpr auto code_names = std::to_array<std::string_view>(
      "overlapping_pools",   "unexported_pool",      "missing_filter",   "missing_password",    "unreadable_password",
      "conflicting_peers",   "unused_configuration", "operator_managed", "withdrawn_range",     "leaked_address",
      "unallocated_address", "orphaned_block",       "borrowed_address", "block_outside_pools", "damaged_block",
-     "pool_nearly_full",    "pool_out_of_blocks"});
-static_assert(code_names.size() == static_cast<size_t>(FindingCode::pool_out_of_blocks) + 1);
+     "pool_nearly_full",    "pool_out_of_blocks",   "lockout"});
+static_assert(code_names.size() == static_cast<size_t>(FindingCode::lockout) + 1);
 
 }  // namespace
 

@@ -55,6 +55,7 @@ enum class FindingCode {
   damaged_block,
   pool_nearly_full,
   pool_out_of_blocks,
+  lockout,
 };
 
 std::string_view name_of(FindingCode code);

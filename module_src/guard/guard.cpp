@@ -76,14 +76,14 @@ void Guard::judge(Writes writes) {
   const double spared = reads ? reads->remaining() / 2 : 0;
   for (const Subject* subject : subjects_) {
     const bool may_fail =
-        terms_.on_harm == OnHarm::fail || (terms_.on_harm == OnHarm::automatic && subject->fails_unasked != nullptr);
+        terms_.on_harm == OnHarm::fail ||
+        (terms_.on_harm == OnHarm::automatic && subject->fails_unasked != nullptr && subject->fails_unasked(writes));
     const auto haste = reads && !may_fail ? reads->shortened(reads->remaining() - spared) : nullptr;
     for (Finding& finding : look_at(*subject, may_fail, verdict_, [&] { return subject->brought(before, after); })) {
       if (terms_.is_passing && terms_.is_passing(finding, after)) {
         continue;
       }
-      if (finding.severity == Severity::error && may_fail &&
-          (terms_.on_harm == OnHarm::fail || subject->fails_unasked(finding))) {
+      if (finding.severity == Severity::error && may_fail) {
         fatal.push_back(finding);
       }
       verdict_.findings.push_back(std::move(finding));

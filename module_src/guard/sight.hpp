@@ -5,6 +5,8 @@
 
 #include "bgp/topology/resources.hpp"
 #include "datastore/datastore.hpp"
+#include "guard/openings.hpp"
+#include "policy/history.hpp"
 
 namespace tortie::guard {
 
@@ -22,7 +24,7 @@ class Sight {
   explicit Sight(Datastore& store, OpenKubernetes open_kubernetes = nullptr)
       : store_(store), open_kubernetes_(std::move(open_kubernetes)) {}
 
-  // These three come before any question.
+  // These four come before any question.
 
   /// Saves reading again what the caller has just read.
   void know(topology::Resources resources);
@@ -30,6 +32,8 @@ class Sight {
   void assume(std::vector<Change> changes);
   /// The networking backend that calico-node is about to get.
   void expect_backend(std::string backend) { backend_ = std::move(backend); }
+  /// What must stay open on the hosts, besides what the cluster tells.
+  void expect_access(Access access) { access_ = std::move(access); }
 
   /// Throws when they can't be listed.
   const Objects& all(const Kind& kind);
@@ -37,6 +41,9 @@ class Sight {
   /// Throws `config` when there is no way to it.
   KubernetesCore& kubernetes();
   [[nodiscard]] bool is_kubernetes_apart() const { return beside_ != nullptr; }
+  [[nodiscard]] const Access& access() const { return access_; }
+  /// Unlike `all`, it tells of objects that can't be decoded.
+  policy::Stock& policy_stock() { return stock_; }
   /// One that has read nothing yet.
   [[nodiscard]] Sight afresh() const { return Sight(store_); }
 
@@ -55,6 +62,8 @@ class Sight {
 
   Datastore& store_;
   OpenKubernetes open_kubernetes_;
+  policy::Stock stock_{store_};
+  Access access_;
   std::unique_ptr<Datastore> beside_;
   std::vector<Change> assumed_;
   std::set<std::string> assumed_labels_;

@@ -17,7 +17,7 @@ Strings each_label(const std::vector<Ref>& objects) {
 std::span<const Subject* const> all_subjects() {
   static constexpr std::array all{&subjects::sessions, &subjects::pools,         &subjects::filters,
                                   &subjects::secrets,  &subjects::secret_rights, &subjects::configurations,
-                                  &subjects::services, &subjects::operated};
+                                  &subjects::services, &subjects::operated,      &subjects::lockout};
   return all;
 }
 

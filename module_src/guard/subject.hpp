@@ -13,13 +13,15 @@ struct Subject {
   Findings (*present)(View& view) = nullptr;
   /// Those that `after.writes` bring. It reads nothing for writes that can't matter to it.
   Findings (*brought)(View& before, View& after) = nullptr;
-  /// Whether an error fails the task under `auto` too. Null for never, as 1.0.0 allowed all these writes.
-  bool (*fails_unasked)(const Finding& finding) = nullptr;
+  /// Whether its errors fail these writes under `auto` too. Null for never, as 1.0.0 allowed them all.
+  bool (*fails_unasked)(Writes writes) = nullptr;
 };
 
 namespace subjects {
 
 extern const Subject sessions, pools, filters, secrets, secret_rights, configurations, services, operated;
+/// The first judges writes. The second has what is blocked now, which is no fault of the topology's.
+extern const Subject lockout, blocked_flows;
 
 }  // namespace subjects
 

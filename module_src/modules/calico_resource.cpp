@@ -7,6 +7,7 @@
 #include "calico/ownership.hpp"
 #include "calico/schema/problems.hpp"
 #include "calico/schema/text_rules.hpp"
+#include "modules/access.hpp"
 #include "modules/given_definitions.hpp"
 #include "modules/resource_tasks.hpp"
 #include "task/module.hpp"
@@ -14,17 +15,6 @@
 
 namespace tortie {
 namespace {
-
-State state_option(const Task& task) {
-  const std::string& word = task.text("state");
-  if (word == "patched") {
-    return State::patched;
-  }
-  if (word == "replaced") {
-    return State::replaced;
-  }
-  return word == "absent" ? State::absent : State::present;
-}
 
 Definitions resource_definitions(const Task& task) {
   const bool named = !task.option("kind").is_null() || !task.option("name").is_null();
@@ -192,6 +182,8 @@ Module calico_resource_module() {
            .fallback = "false",
            .version_added = "1.1.0"},
           on_harm_option(),
+          keep_open_option(),
+          ssh_option(),
       }),
       .returns = with_guard_returns(
           {{"resources", "list", "The objects that exist afterwards, as calicoctl shows them."},

@@ -53,6 +53,17 @@ std::vector<Option> with_definition_options(std::vector<Option> others) {
   return others;
 }
 
+State state_option(const Task& task) {
+  const std::string& word = task.text("state");
+  if (word == "patched") {
+    return State::patched;
+  }
+  if (word == "replaced") {
+    return State::replaced;
+  }
+  return word == "absent" ? State::absent : State::present;
+}
+
 Definitions given_definitions(const Task& task, State state) {
   const Json& files = task.option("src");
   if (files.is_null() == task.option("definition").is_null()) {

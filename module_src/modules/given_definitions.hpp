@@ -9,6 +9,8 @@ namespace tortie {
 /// `definition`, `src` and `namespace`, and then a module's other options.
 std::vector<Option> with_definition_options(std::vector<Option> others);
 
+State state_option(const Task& task);
+
 /// Reads whichever of `definition` and `src` the task has, by its `namespace` and `allow_unknown_fields`. The changes
 /// are in the order given. A problem begins with its file, and a file that can't be parsed is one problem.
 Definitions given_definitions(const Task& task, State state);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "modules/access.hpp"
 #include "write/rollback.hpp"
 
 namespace tortie {
@@ -38,7 +39,8 @@ Option on_harm_option() {
   return {.name = "on_harm",
           .description =
               "What to do when the change would bring a finding of severity error, in check mode too. auto "
-              "and warn give a warning. fail stops with harmful before any write, as it does when it can't "
+              "and warn give a warning, but auto fails on a lockout by policy or host endpoints. fail stops with "
+              "harmful before any write, as it does when it can't "
               "read what it needs. ignore doesn't look.",
           .fallback = R"("auto")",
           .choices = {on_harm_words.begin(), on_harm_words.end()},
@@ -46,7 +48,8 @@ Option on_harm_option() {
 }
 
 Guarding guarding_by_option(const Task& task) {
-  return {.terms = {.on_harm = parse_on_harm(task.text("on_harm"))}, .returns_previous = true};
+  return {
+      .terms = {.on_harm = parse_on_harm(task.text("on_harm"))}, .access = access_of(task), .returns_previous = true};
 }
 
 std::vector<Returned> with_guard_returns(std::vector<Returned> returns) {
@@ -63,6 +66,7 @@ void run_guarded(Task& task, Batch& batch, const Guarding& guarding, const Batch
     endpoint = task.journal.endpoint();
     return open_kubernetes_beside(task, guarding.kubeconfig);
   });
+  sight.expect_access(completed(guarding.access, task));
   if (guarding.brief) {
     guarding.brief(sight);
   }

@@ -13,6 +13,7 @@ struct Guarding {
   std::function<void(guard::Sight& sight)> brief;
   /// With etcd, where to look for Kubernetes when the task's own options don't say.
   std::string kubeconfig;
+  guard::Access access;
   bool returns_previous = false;
   bool returns_created = false;
 };

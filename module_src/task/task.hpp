@@ -48,6 +48,8 @@ class Task {
   const Deadline store_deadline = deadline.within(HUGE_VAL);
   Result& result;
   Journal& journal;
+  /// As the Invocation has it.
+  Json login;
 
  private:
   [[nodiscard]] Json checked_connection(Json options) const;

@@ -50,6 +50,8 @@ CANNOT_LOAD = re.compile(
     r"|: not found|required file not found|: No such file or directory"
 )
 READ_ONLY_MODULE = re.compile("_(info|plan|check|wait_for_datastore|wait|preflight|locate)$")
+GUARDS_HOSTS = re.compile("_(resource|policy_info|role_host_firewall)$")
+NODE_GROUPS = ("kube_control_plane", "kube_node", "calico_rr", "etcd")
 
 # ansible-core 2.19 replaced tuples by this class, and stopped taking plain text for a template.
 BuiltModule = getattr(module_common, "_BuiltModule", None)
@@ -378,6 +380,25 @@ class ActionModule(ActionBase):
             return sources.carry(src, lambda path: self._find_needle("files", path), self._loader)
         except (AnsibleError, OSError, ValueError) as error:
             raise TaskError("invalid_argument", f"src can't be read: {str(error).rstrip('.')}.") from error
+
+    def _login(self, task_vars: dict[str, Any]) -> dict[str, Any]:
+        """How this run reaches its hosts, for the guard against lockouts. Over ssh the module finds out the rest."""
+        if re.search("ssh|paramiko", self._connection.transport):
+            return {"is_ssh": True, "ports": [str(self._play_context.port or 22)]}
+        groups, hostvars = task_vars.get("groups", {}), task_vars.get("hostvars", {})
+        hosts = {name for group in NODE_GROUPS for name in groups.get(group, [])[:1]}
+        ports = set()
+        for name in hosts or {task_vars.get("inventory_hostname")}:
+            with contextlib.suppress(AnsibleError, KeyError):
+                ports.add(str(hostvars[name].get("ansible_port", hostvars[name].get("ansible_ssh_port", 22))))
+        return {"is_ssh": False, "ports": sorted(ports)}
+
+    def _update_module_args(
+        self, name: str, arguments: dict[str, Any], task_vars: Any, *more: Any, **named: Any
+    ) -> None:
+        super()._update_module_args(name, arguments, task_vars, *more, **named)
+        if GUARDS_HOSTS.search(self._task.action):
+            arguments["_ansible_tortie_login"] = self._login(task_vars)
 
     def _run_under_mitogen(self, cache: str | None, task_vars: dict[str, Any]) -> Result:
         """Mitogen finds a module by its name, which gives the documentation. But it always has standard input."""

@@ -71,8 +71,8 @@ options:
       - ignore
     default: auto
     description: What to do when the change would bring a finding of severity error, in check mode too.
-      auto and warn give a warning. fail stops with harmful before any write, as it does when it can't
-      read what it needs. ignore doesn't look.
+      auto and warn give a warning, but auto fails on a lockout by policy or host endpoints. fail stops
+      with harmful before any write, as it does when it can't read what it needs. ignore doesn't look.
     type: str
     version_added: 1.1.0
 """

@@ -100,9 +100,53 @@ options:
       - ignore
     default: auto
     description: What to do when the change would bring a finding of severity error, in check mode too.
-      auto and warn give a warning. fail stops with harmful before any write, as it does when it can't
-      read what it needs. ignore doesn't look.
+      auto and warn give a warning, but auto fails on a lockout by policy or host endpoints. fail stops
+      with harmful before any write, as it does when it can't read what it needs. ignore doesn't look.
     type: str
+    version_added: 1.1.0
+  keep_open:
+    description: Flows into the nodes that must not be newly blocked, besides ssh and the cluster's own.
+    elements: dict
+    suboptions:
+      interface:
+        description: The interface that it comes in by, if not that of the node's address.
+        type: str
+      nodes:
+        description: The nodes that it is for. Without it, all.
+        elements: str
+        type: list
+      port:
+        description: The port on the node.
+        type: int
+      protocol:
+        default: TCP
+        description: A name or a number.
+        type: str
+      source:
+        description: An address or a CIDR. Without it, no source may be newly blocked.
+        type: str
+    type: list
+    version_added: 1.1.0
+  ssh:
+    description: How Ansible reaches the nodes, in place of the ssh session that runs this task. A task
+      with a local connection has none, and then no source may be newly blocked on ansible_port.
+    elements: dict
+    suboptions:
+      interface:
+        description: The interface that it comes in by, if not that of the node's address.
+        type: str
+      nodes:
+        description: The nodes that it is for. Without it, all.
+        elements: str
+        type: list
+      port:
+        default: 22
+        description: sshd's.
+        type: int
+      source:
+        description: An address or a CIDR. Without it, no source may be newly blocked.
+        type: str
+    type: list
     version_added: 1.1.0
 """
 

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from lab import ROOT, Lab, UnavailableError
 
-from . import batches, bgp, ipam, kubespray, policies, processes, roles, tasks
+from . import batches, bgp, ipam, kubespray, lockout, policies, processes, roles, tasks
 from .setting import EXECUTABLE, Setting
 from .table import Row, line, markdown
 
@@ -37,6 +37,7 @@ MEASUREMENTS: dict[str, Callable[[Setting], Iterable[Row]]] = {
     "gate": bgp.gate,
     "doctor": bgp.doctor,
     "ipam": ipam.report,
+    "lockout": lockout.guard,
 }
 
 

@@ -27,7 +27,10 @@ Json ApiCore::fetch(std::string_view plural, const std::string& in_namespace, co
   if (!is_valid_name(in_namespace) || !is_valid_name(name)) {
     return nullptr;
   }
-  const std::string path = fmt::format("/api/v1/namespaces/{}/{}/{}", in_namespace, plural, name);
+  return fetch(fmt::format("/api/v1/namespaces/{}/{}/{}", in_namespace, plural, name));
+}
+
+Json ApiCore::fetch(const std::string& path) {
   const Reply reply = retrying(deadline_, [&] { return api_.ask({.method = "GET", .path = path}); });
   if (reply.status == 404 && !KubernetesApi::status_in(reply).is_null()) {
     return nullptr;
@@ -73,6 +76,31 @@ bool ApiCore::may_list_secret(const std::string& in_namespace, const std::string
 std::string ApiCore::config_value(const std::string& in_namespace, const std::string& name, std::string_view key) {
   const Json map = fetch("configmaps", in_namespace, name);
   return text_at(map, {"data", key});
+}
+
+std::vector<std::pair<std::string, uint16_t>> ApiCore::service_backends(const std::string& in_namespace,
+                                                                        const std::string& name) {
+  const Json slices = fetch(fmt::format("/apis/discovery.k8s.io/v1/namespaces/{}/endpointslices?labelSelector={}",
+                                        url_encode(in_namespace), url_encode("kubernetes.io/service-name=" + name)));
+  std::vector<std::pair<std::string, uint16_t>> backends;
+  for (const Json& slice : dig(slices, {"items"})) {
+    for (const Json& port : dig(slice, {"ports"})) {
+      for (const Json& endpoint : dig(slice, {"endpoints"})) {
+        // Typha's Service may have a port for metrics too.
+        if (dig(port, {"port"}).is_number_integer() && !contains(text_at(port, {"name"}), "metrics")) {
+          for (const Json& address : dig(endpoint, {"addresses"})) {
+            backends.emplace_back(text_at(address, {}), dig(port, {"port"}).get<uint16_t>());
+          }
+        }
+      }
+    }
+  }
+  return backends;
+}
+
+std::optional<Json> ApiCore::namespace_labels(const std::string& name) {
+  const Json found = is_valid_name(name) ? fetch("/api/v1/namespaces/" + name) : Json();
+  return found.is_null() ? std::nullopt : std::make_optional<Json>(dig(found, {"metadata", "labels"}));
 }
 
 void ApiCore::each_item(Request request, std::string_view kind, const std::function<void(const Json& item)>& see) {

@@ -58,7 +58,7 @@ TEST_CASE("the guard lists only what a write can affect") {
     return guarded.lists();
   };
   const Design cluster = reflected() + pool();
-  const std::string selectors = "BGPPeer IPPool FelixConfiguration";
+  const std::string selectors = "BGPPeer IPPool FelixConfiguration KubeControllersConfiguration";
   CHECK(listed(cluster, mesh_off() + to_reflectors()) == "");
   CHECK(listed(cluster, felix_named("default", "logSeverityScreen: Debug")) == "");
   CHECK(listed(cluster, object("BGPFilter", "new", "")) == "");
@@ -109,7 +109,7 @@ TEST_CASE("a subject sees each state on the way, and can fail under auto") {
             }
             return findings;
           },
-      .fails_unasked = [](const Finding&) { return true; }};
+      .fails_unasked = [](guard::Writes) { return true; }};
   const std::array subjects{&on_the_way};
   CHECK(Guarded(workers()).write(router() + mesh_off(), OnHarm::automatic, subjects) == "");
   Guarded guarded(workers());

@@ -33,6 +33,11 @@ class StoreWithPods : public MemoryDatastore, public KubernetesCore {
     std::ranges::for_each(pods, see);
   }
   Strings service_names() override { return {}; }
+  std::vector<std::pair<std::string, uint16_t>> service_backends(const std::string& /*in*/,
+                                                                 const std::string& /*name*/) override {
+    return {};
+  }
+  std::optional<Json> namespace_labels(const std::string& /*name*/) override { return std::nullopt; }
 
   std::vector<Json> pods;
   std::function<void()> while_listing = [] {};

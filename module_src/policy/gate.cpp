@@ -1,0 +1,240 @@
+#include "policy/gate.hpp"
+
+#include <algorithm>
+
+namespace tortie::policy {
+namespace {
+
+Decider decider_at(const Packet& packet, Decider::Type type, const Endpoint* endpoint) {
+  return {.type = type, .endpoint = endpoint, .direction = packet.direction, .is_reply = packet.is_reply};
+}
+
+void end_with(Ruling& ruling, bool allowed, Times when, const Decider& by) {
+  if (!when.empty()) {
+    ruling.endings.push_back({allowed, std::move(when), by});
+  }
+}
+
+bool is_answered(const Traffic& traffic) {
+  const bool is_icmp = traffic.protocol == icmp || traffic.protocol == icmpv6;
+  return has_ports(traffic.protocol) || (is_icmp && traffic.icmp_type == echo_request(traffic.protocol));
+}
+
+}  // namespace
+
+Question::Question(Ruleset& ruleset, Directory& addresses, const Traffic& asked)
+    : rules(ruleset),
+      directory(addresses),
+      traffic(asked),
+      request(ruleset, asked, false),
+      reply(ruleset, asked, true) {}
+
+Standing Question::standing_of(const Address& peer) const {
+  Place& place = directory.place_of(peer);
+  // Only untracked policy makes a reply meet any rule.
+  return {request.match_remote(directory, place),
+          rules.has_untracked ? reply.match_remote(directory, place) : std::vector<const Odds*>()};
+}
+
+Gate::Gate(const Question& question, const Station& station)
+    : question_(question), host_(*station.host), place_(question.directory.place_of(station.address)) {
+  for (Claim& claim : claims_on(station)) {
+    Passage& passage = passages_.emplace_back(Passage{.claim = std::move(claim)});
+    if (passage.claim.endpoint != nullptr) {
+      for (const TimedChain& ports : question.rules.felix.failsafes(host_, question.request.direction)) {
+        add_chain(question.request, ports, passage.claim.endpoint, passage.failsafes);
+      }
+    }
+  }
+}
+
+void Gate::add_tests(const Packet& packet, const Chain& chain, const Times& when, Decider by, Stretch& stretch) const {
+  by.chain = &chain;
+  for (const Candidate& candidate : packet.candidates(chain)) {
+    const Odds& own = *packet.match_local(question_.directory, place_, candidate);
+    Odds odds = own & Odds{candidate.doubt == Doubt::none ? when : Times(), when};
+    if (!odds.possible.empty()) {
+      by.index = candidate.index;
+      const Doubt doubt = own.sure == own.possible ? Doubt::pod : Doubt::address;
+      stretch.tests.push_back({std::move(odds), candidate.remote, candidate.rule->action,
+                               candidate.doubt == Doubt::none ? doubt : candidate.doubt, by});
+    }
+  }
+}
+
+void Gate::add_chain(const Packet& packet, const TimedChain& timed, const Endpoint* endpoint, Course& course) const {
+  Stretch stretch{.when = timed.when};
+  add_tests(packet, *timed.chain, timed.when, decider_at(packet, Decider::Type::rule, endpoint), stretch);
+  if (!stretch.tests.empty()) {
+    course.push_back(std::move(stretch));
+  }
+}
+
+// Gives the moments at which the endpoint has any such policy.
+Times Gate::add_tiers(const Packet& packet, const Endpoint& endpoint, Stage stage, const Times& when,
+                      Course& course) const {
+  Times any;
+  for (const Tier& tier : question_.rules.tiers) {
+    Stretch stretch;
+    const Times active = tier.when & when;
+    for (const Policy* policy : question_.rules.policies_of(endpoint)) {
+      if (policy->stage != stage || !policy->governs[packet.direction] || policy->tier != tier.name) {
+        continue;
+      }
+      Decider by = decider_at(packet, Decider::Type::rule, &endpoint);
+      by.policy = policy;
+      const Times applies = policy->when & active;
+      add_tests(packet, *policy->chain, applies, by, stretch);
+      if (Times alone = applies - stretch.when; !alone.empty()) {
+        stretch.when |= alone;
+        by.type = Decider::Type::end_of_tier;
+        by.chain = policy->chain;
+        if (stage == Stage::normal && !tier.passes) {
+          stretch.last_words.push_back({false, std::move(alone), by});
+        }
+      }
+    }
+    any |= stretch.when;
+    if (!stretch.tests.empty() || !stretch.last_words.empty()) {
+      course.push_back(std::move(stretch));
+    }
+  }
+  return any;
+}
+
+void Gate::add_profiles(const Packet& packet, const Endpoint& endpoint, Course& course) const {
+  Decider last = decider_at(packet, Decider::Type::default_deny, &endpoint);
+  for (size_t index = 0; index < endpoint.profiles.size(); ++index) {
+    const Chain* profile = question_.rules.profile(endpoint.profiles[index]);
+    if (profile == nullptr) {
+      last.type = Decider::Type::missing_profile;
+      last.index = index;
+      break;
+    }
+    add_chain(packet, {profile, Times::always()}, &endpoint, course);
+  }
+  course.push_back({.when = Times::always(), .last_words = {{false, Times::always(), last}}});
+}
+
+Gate::Way Gate::way_of(const Packet& packet, const Endpoint* endpoint) const {
+  Way way;
+  if (endpoint != nullptr) {
+    const Times has_own = add_tiers(packet, *endpoint, Stage::pre_dnat, Times::always(), way.tracked);
+    if (!endpoint->is_wildcard()) {
+      // Felix has no untracked policy on `*`. Its pre-DNAT policy covers the interfaces that have none of their own.
+      add_tiers(packet, *endpoint, Stage::untracked, Times::always(), way.untracked);
+      for (const Claim& wildcard : wildcards_of(host_, Times::always() - has_own)) {
+        if (wildcard.endpoint != nullptr) {
+          add_tiers(packet, *wildcard.endpoint, Stage::pre_dnat, wildcard.when, way.tracked);
+        }
+      }
+    }
+  }
+  add_chain(packet, {&question_.rules.felix.tunnels(), Times::always()}, endpoint, way.tracked);
+  if (endpoint == nullptr) {
+    const Ending free{true, Times::always(), decider_at(packet, Decider::Type::unprotected, nullptr)};
+    way.tracked.push_back({.when = Times::always(), .last_words = {free}});
+  } else {
+    add_tiers(packet, *endpoint, Stage::normal, Times::always(), way.tracked);
+    add_profiles(packet, *endpoint, way.tracked);
+  }
+  return way;
+}
+
+Times Gate::walk(const Course& course, Times open, const std::vector<const Odds*>& peer, Ruling& ruling) {
+  for (auto stretch = course.begin(); stretch != course.end() && !open.empty(); ++stretch) {
+    Times here = open & stretch->when;
+    open -= here;
+    for (auto test = stretch->tests.begin(); test != stretch->tests.end() && !here.empty(); ++test) {
+      const Odds& remote = *peer[test->remote];
+      if (remote.possible.empty()) {
+        continue;
+      }
+      const Times hit = here & test->odds.possible & remote.possible;
+      const Times sure = hit & test->odds.sure & remote.sure;
+      if (sure != hit) {
+        ruling.open_points.push_back({test->doubt, hit - sure, test->by});
+      }
+      if (test->action == RuleAction::pass) {
+        open |= hit;
+      } else {
+        end_with(ruling, test->action == RuleAction::allow, hit, test->by);
+      }
+      here -= sure;
+    }
+    for (const Ending& last : stretch->last_words) {
+      end_with(ruling, last.allowed, here & last.when, last.by);
+    }
+    if (stretch->last_words.empty()) {
+      open |= here;
+    }
+  }
+  return open;
+}
+
+// The kernel follows a TCP connection only if it sees both directions, or neither. It takes a UDP reply to an untracked
+// request for a new flow.
+void Gate::judge_reply(const Way& way, const Ending& request, bool is_tracked, const Standing& peer,
+                       Ruling& ruling) const {
+  const int protocol = question_.traffic.protocol;
+  const bool is_strict = question_.rules.felix.drops_invalid() && protocol != udp;
+  const auto half_tracked = [&](const Times& when, Decider by) {
+    by.type = Decider::Type::half_tracked;
+    end_with(ruling, false, when, by);
+  };
+  Ruling back;
+  const Times tracked = walk(way.untracked, request.when, peer[1], back);
+  const size_t untracked_endings = back.endings.size();
+  if (is_tracked) {
+    end_with(ruling, true, tracked, request.by);
+  } else if (is_strict) {
+    half_tracked(tracked, request.by);
+  } else {
+    walk(way.tracked, tracked, peer[1], back);
+  }
+  for (size_t index = 0; index < back.endings.size(); ++index) {
+    const Ending& ending = back.endings[index];
+    if (ending.allowed && index < untracked_endings && is_tracked && is_strict && has_ports(protocol)) {
+      half_tracked(ending.when, ending.by);
+    } else {
+      end_with(ruling, ending.allowed, ending.when, ending.allowed ? request.by : ending.by);
+    }
+  }
+  std::ranges::move(back.open_points, std::back_inserter(ruling.open_points));
+}
+
+Ruling Gate::judge(const Standing& peer) {
+  Ruling ruling;
+  const bool has_reply = question_.rules.has_untracked && is_answered(question_.traffic);
+  for (Passage& passage : passages_) {
+    const Claim& claim = passage.claim;
+    const Times open = walk(passage.failsafes, claim.when, peer[0], ruling);
+    if (open.empty()) {
+      continue;
+    }
+    if (!claim.is_sure) {
+      ruling.open_points.push_back({Doubt::interface, open, {.endpoint = claim.endpoint}});
+    }
+    if (!passage.ways) {
+      passage.ways = {way_of(question_.request, claim.endpoint),
+                      has_reply ? way_of(question_.reply, claim.endpoint) : Way()};
+    }
+    const auto& [there, back] = *passage.ways;
+    Ruling first;
+    Ruling& request = has_reply ? first : ruling;
+    const Times tracked = walk(there.untracked, open, peer[0], request);
+    const size_t untracked_endings = first.endings.size();
+    walk(there.tracked, tracked, peer[0], request);
+    std::ranges::move(first.open_points, std::back_inserter(ruling.open_points));
+    for (size_t index = 0; index < first.endings.size(); ++index) {
+      if (first.endings[index].allowed) {
+        judge_reply(back, first.endings[index], index >= untracked_endings, peer, ruling);
+      } else {
+        ruling.endings.push_back(first.endings[index]);
+      }
+    }
+  }
+  return ruling;
+}
+
+}  // namespace tortie::policy

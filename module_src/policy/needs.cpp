@@ -1,0 +1,158 @@
+#include "policy/needs.hpp"
+
+#include <algorithm>
+
+namespace tortie::policy {
+namespace {
+
+/// Peers that fare alike. A host is no peer of its own over the network, so a second address stands in.
+struct PeerClass {
+  Standing standing;
+  std::vector<Address> examples;
+};
+
+struct Stop {
+  Address peer;
+  Decider by;
+  std::optional<OpenPoint> open_point;
+  Moment from;
+  std::optional<Moment> until;
+};
+
+std::vector<PeerClass> classes_of(const Question& question, const Need& need) {
+  std::map<Standing, std::vector<Address>> classes;
+  std::map<const Place*, std::vector<Address>*> placed;
+  for (const Network& range : need.peers) {
+    if (range.address.family != question.traffic.family) {
+      continue;
+    }
+    for (const Address& address : question.directory.samples_of(range)) {
+      const Place& place = question.directory.place_of(address);
+      if (need.is_for_anyone && place.is_pod) {
+        continue;
+      }
+      std::vector<Address>*& examples = placed[&place];
+      examples = examples != nullptr ? examples : &classes[question.standing_of(address)];
+      if (examples->size() < 2) {
+        examples->push_back(address);
+      }
+    }
+  }
+  std::vector<PeerClass> listed;
+  while (!classes.empty()) {
+    auto taken = classes.extract(classes.begin());
+    listed.push_back({std::move(taken.key()), std::move(taken.mapped())});
+  }
+  std::ranges::sort(listed, {}, &PeerClass::examples);
+  return listed;
+}
+
+bool is_same_obstacle(const Decider& one, const Decider& other) {
+  const auto name = [](const Decider& by) -> std::string_view {
+    if (by.type == Decider::Type::end_of_tier) {
+      return by.policy->tier;
+    }
+    return by.chain == nullptr ? std::string_view() : by.chain->name;
+  };
+  return one.type == other.type && name(one) == name(other) &&
+         (one.endpoint == nullptr) == (other.endpoint == nullptr) &&
+         (one.endpoint == nullptr || one.endpoint->name == other.endpoint->name);
+}
+
+/// When an ending counts. A flow that may have been blocked already is worse off once it surely is, or by something
+/// new.
+Times counting(const Ruling& ruling, const Ending& ending, Blocked which) {
+  if (which == Blocked::now) {
+    return ending.when;
+  }
+  const Times allowed = ruling.allowed();
+  if (!allowed.has(0)) {
+    return {};
+  }
+  const bool is_old = std::ranges::any_of(ruling.endings, [&](const Ending& old) {
+    return !old.allowed && old.when.has(0) && is_same_obstacle(old.by, ending.by);
+  });
+  return is_old ? ending.when - allowed : ending.when;
+}
+
+std::optional<Stop> stop_in(const Ruling& ruling, const Address& peer, Blocked which, Moment last) {
+  Times blocked;
+  const Ending* shown = nullptr;
+  Moment shown_at = 0;
+  for (const Ending& ending : ruling.endings) {
+    const Times when = ending.allowed ? Times() : counting(ruling, ending, which);
+    if (when.empty()) {
+      continue;
+    }
+    if (blocked.empty() || (!blocked.lasts() && (when.lasts() || when.first() < shown_at))) {
+      shown = &ending;
+      shown_at = when.lasts() ? last : when.first();
+    }
+    blocked |= when;
+  }
+  if (shown == nullptr) {
+    return std::nullopt;
+  }
+  const OpenPoint* point = ruling.allowed().has(shown_at) ? ruling.open_point_at(shown_at) : nullptr;
+  return Stop{peer, shown->by, point == nullptr ? std::nullopt : std::optional(*point), blocked.first(),
+              blocked.lasts() ? std::nullopt : std::optional(blocked.end())};
+}
+
+std::optional<Stop> worst_stop(const Question& question, const Need& need, const Station& station,
+                               const std::vector<PeerClass>& classes, Blocked which) {
+  std::optional<Stop> worst;
+  const auto consider = [&](Gate& gate, const Standing& standing, const Address& peer) {
+    std::optional<Stop> stop = stop_in(gate.judge(standing), peer, which, question.rules.history.last());
+    if (stop && (!worst || !stop->until)) {
+      worst = std::move(stop);
+    }
+    return worst && !worst->until;
+  };
+  Gate gate(question, station);
+  for (const PeerClass& each : classes) {
+    const auto peer = std::ranges::find_if(each.examples, [&](const Address& one) {
+      return one != station.address || station.interface == loopback_interface;
+    });
+    if (peer != each.examples.end() && consider(gate, each.standing, *peer)) {
+      return worst;
+    }
+  }
+  const auto is_itself = [&](const Network& peer) { return station.address && peer == alone(*station.address); };
+  if (need.with_itself && std::ranges::any_of(need.peers, is_itself)) {
+    Gate inner(question, {station.host, station.address, std::string(loopback_interface)});
+    consider(inner, question.standing_of(*station.address), *station.address);
+  }
+  return worst;
+}
+
+}  // namespace
+
+void each_blockage(Ruleset& rules, const std::vector<Need>& needs, Blocked which,
+                   const std::function<void(const Blockage& blockage)>& see) {
+  Directory directory(rules);
+  for (const int family : {4, 6}) {
+    std::optional<Question> question;
+    for (const Need& need : needs) {
+      const auto is_concerned = [&](const Station& station) {
+        return !station.host->endpoints.empty() && (!station.address || station.address->family == family);
+      };
+      if (std::ranges::none_of(need.stations, is_concerned)) {
+        continue;
+      }
+      const Traffic traffic{need.direction, family, need.protocol, need.port, echo_request(need.protocol)};
+      if (!question || question->traffic != traffic) {
+        question.emplace(rules, directory, traffic);
+      }
+      const std::vector<PeerClass> classes = classes_of(*question, need);
+      for (const Station& station : need.stations) {
+        if (const auto stop =
+                is_concerned(station) ? worst_stop(*question, need, station, classes, which) : std::nullopt) {
+          see({need, station, stop->peer, stop->by, stop->open_point ? &*stop->open_point : nullptr, stop->from,
+               stop->until});
+        }
+      }
+    }
+  }
+}
+
+}  // namespace tortie::policy

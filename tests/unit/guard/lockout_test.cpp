@@ -1,0 +1,168 @@
+#include "guard/guard.hpp"
+#include "policy/host_designs.hpp"
+
+namespace tortie::designs {
+namespace {
+
+/// w1 is the control plane, and the run comes from 203.0.113.9 to port 2222.
+struct Hosted {
+  explicit Hosted(const Design& design = {})
+      : store(Json(running("v3.31.5") + workers() + node("w1", 1, "", "node-role.kubernetes.io/control-plane: ''") +
+                   design)) {}
+
+  Findings write(const Design& changes, State state = State::present, OnHarm on_harm = OnHarm::warn) {
+    guard::Sight sight(store);
+    sight.expect_access(access);
+    const std::array subjects{&guard::subjects::lockout};
+    guard::Guard guard(sight, {.on_harm = on_harm}, journal, subjects);
+    Batch batch(store, DatastoreType::etcdv3, Deadline(60), journal);
+    std::vector<Change> read = read_changes(changes, state, UnknownFields::refuse);
+    overlaps ? batch.add_stage(std::move(read)) : batch.add_in_order(std::move(read));
+    guard.run(batch, BatchMode::write);
+    return guard.verdict().findings;
+  }
+
+  /// What is blocked and where, for each finding.
+  std::string blocked(const Design& changes, State state = State::present) {
+    std::set<std::string> heads;
+    for (const Finding& finding : write(changes, state)) {
+      constexpr std::string_view opening = "Host policy would block ";
+      REQUIRE(finding.msg.starts_with(opening));
+      heads.insert(finding.msg.substr(opening.size(), finding.msg.find(". ") - opening.size()));
+    }
+    return join({heads.begin(), heads.end()}, "; ");
+  }
+
+  MemoryDatastore store;
+  Journal journal;
+  guard::Access access{.openings = {{"ssh", policy::tcp, 2222, parse_network("203.0.113.9/32")}}};
+  bool overlaps = false;
+};
+
+Design allowing_all_but(int port) {
+  return object("GlobalNetworkPolicy", "most",
+                fmt::format("ingress: [{}, {{action: Allow}}], egress: [{{action: Allow}}]", on_port("Deny", port)));
+}
+
+Design everywhere() { return endpoint("w1") + endpoint("w2") + endpoint("w3"); }
+
+TEST_CASE("a bare endpoint is refused, with the node, the flow, the rule and a fix") {
+  Hosted hosted;
+  CHECK_THROWS_WITH(
+      hosted.write(endpoint("w2"), State::present, OnHarm::automatic),
+      doctest::Contains(
+          "lockout: Host policy would block ssh on w2. On w2, TCP 2222 from 203.0.113.9 would be denied by "
+          "the default of HostEndpoint w2-all, which denies what no policy or profile allows. To keep it "
+          "open, give a GlobalNetworkPolicy that selects the endpoint this ingress rule: {action: Allow, "
+          "protocol: TCP, source: {nets: [203.0.113.9/32]}, destination: {ports: [2222]}}"));
+  CHECK(hosted.store.writes().empty());
+  CHECK(hosted.blocked(endpoint("w2")) == "ssh on w2; the kubelet from the control plane on w2");
+}
+
+TEST_CASE("the rules that the findings suggest do open the flows") {
+  const Design cluster = no_failsafes() + router();
+  std::map<std::string, Strings> rules;
+  for (const Finding& finding : Hosted(cluster).write(everywhere())) {
+    rules[contains(finding.msg, "ingress rule") ? "ingress" : "egress"].push_back(
+        finding.msg.substr(finding.msg.find('{')));
+  }
+  const Design fix =
+      object("GlobalNetworkPolicy", "fix",
+             fmt::format("ingress: [{}], egress: [{}]", join(rules["ingress"], ", "), join(rules["egress"], ", ")));
+  CHECK(rules["ingress"].size() == 5);
+  CHECK(Hosted(cluster).blocked(fix + everywhere()) == "");
+}
+
+TEST_CASE("each of the cluster's own flows is guarded") {
+  const auto closing = [](int port, const Design& more = {}) {
+    return Hosted(no_failsafes() + everywhere() + allowing_all_but(1) + more).blocked(allowing_all_but(port));
+  };
+  CHECK(closing(80) == "");
+  CHECK(closing(6443) == "the API server on w1");
+  CHECK(closing(6443, running("v3.31.5", "kubespray,bgp")) ==
+        "the API server on localhost on w1, w2 and w3; the API server on w1");
+  CHECK(closing(2379) == "etcd on w1");
+  CHECK(closing(2380) == "");
+  CHECK(closing(2380, node("w2", 2, "", "node-role.kubernetes.io/master: ''")) ==
+        "etcd between its members on w1 and w2");
+  CHECK(closing(10250) == "the kubelet from the control plane on w1, w2 and w3");
+  CHECK(closing(5473) == "");
+  CHECK(closing(5473, running("v3.31.5", "typha,k8s")) == "Typha on w1, w2 and w3");
+  CHECK(closing(179) == "BGP on w1, w2 and w3");
+  CHECK(closing(179, mesh_off()) == "");
+  CHECK(closing(179, mesh_off() + router("router", "node: w2")) == "BGP on w2");
+  CHECK(closing(1179, object("BGPConfiguration", "default", "listenPort: 1179")) == "BGP on w1, w2 and w3");
+}
+
+TEST_CASE("every address of a range must stay open") {
+  const auto denying = [](std::string_view net) {
+    Hosted hosted(everywhere() + allowing_all_but(1));
+    hosted.access.openings = {{"web", policy::tcp, 80, parse_network("198.51.100.0/24"), {"w3"}}};
+    return hosted.blocked(global_policy("a", fmt::format("{{action: Deny, source: {{{}}}}}", net), "order: 1"));
+  };
+  CHECK(denying("nets: [198.51.100.77/32]") == "web on w3");
+  CHECK(denying("nets: [198.51.0.0/16], notNets: [198.51.100.0/25]") == "web on w3");
+  CHECK(denying("nets: [198.51.0.0/16], notNets: [198.51.100.0/25, 198.51.100.128/25]") == "");
+}
+
+TEST_CASE("only what is newly blocked counts") {
+  CHECK(Hosted(everywhere() + allowing_all_but(2222)).blocked(global_policy("other", on_port("Allow", 80))) == "");
+  const Design unsure = global_policy("a", "{action: Deny, source: {services: {name: a, namespace: b}}}", "order: 1");
+  CHECK(Hosted(everywhere() + allowing_all_but(1) + unsure).blocked(allowing_all_but(2)) == "");
+  CHECK(Hosted(everywhere() + allowing_all_but(1) + unsure).blocked(allowing_all_but(2222)) == "ssh on w1, w2 and w3");
+  const Findings doubted = Hosted(endpoint("w2") + allowing_all_but(1)).write(unsure);
+  REQUIRE_FALSE(doubted.empty());
+  CHECK(contains(doubted.front().msg, "can't be decided, since ingress[0] of GlobalNetworkPolicy a matches a Service"));
+}
+
+TEST_CASE("deletions and the states on the way are judged") {
+  CHECK(Hosted().blocked(allowing_all_but(1) + endpoint("w2")) == "");
+  const Findings early = Hosted().write(endpoint("w2") + allowing_all_but(1));
+  REQUIRE(early.size() == 2);
+  CHECK(contains(early.front().msg, "only from the write of HostEndpoint w2-all to that of GlobalNetworkPolicy most"));
+  const Design both = endpoint("w2") + allowing_all_but(1);
+  CHECK(Hosted(both).blocked(both, State::absent) == "");
+  CHECK(Hosted(both).blocked(allowing_all_but(1), State::absent).starts_with("ssh on w2"));
+  Hosted overlapping;
+  overlapping.overlaps = true;
+  CHECK(overlapping.blocked(allowing_all_but(1) + endpoint("w2")).starts_with("ssh on w2"));
+}
+
+TEST_CASE("automatic endpoints are foreseen") {
+  const Design on =
+      object("KubeControllersConfiguration", "default", "controllers: {node: {hostEndpoint: {autoCreate: Enabled}}}");
+  const Design strict = global_policy("a", on_port("Allow", 10250), "selector: has(edge)");
+  CHECK(Hosted(strict).blocked(on) == "");
+  CHECK(Hosted(strict + node("w3", 3, "", "edge: x")).blocked(on) == "ssh on w3");
+  CHECK(Hosted(strict + on).blocked(node("w3", 3, "", "edge: x")) == "ssh on w3");
+}
+
+TEST_CASE("a lockout by a kind that 1.0.0 wrote only warns") {
+  Hosted hosted(endpoint("w2"));
+  CHECK_FALSE(hosted.write(no_failsafes(), State::present, OnHarm::automatic).empty());
+  CHECK(hosted.store.writes().size() == 1);
+  CHECK_THROWS(Hosted(endpoint("w2")).write(no_failsafes(), State::present, OnHarm::fail));
+}
+
+TEST_CASE("policy that can't be read counts as blocked") {
+  Hosted refused(endpoint("w2") + allowing_all_but(1));
+  refused.store.fail("GlobalNetworkSet", {ErrorKind::forbidden, "no sets"});
+  CHECK_THROWS_WITH(refused.write(allowing_all_but(2), State::present, OnHarm::automatic),
+                    doctest::Contains("no sets"));
+  Hosted damaged(endpoint("w2") + allowing_all_but(1) + global_policy("odd", ""));
+  damaged.store.damaged.insert("GlobalNetworkPolicy odd");
+  CHECK_THROWS_WITH(damaged.write(allowing_all_but(2), State::present, OnHarm::automatic),
+                    doctest::Contains("GlobalNetworkPolicy odd can't be read"));
+  CHECK(refused.store.writes().size() + damaged.store.writes().size() == 0);
+}
+
+TEST_CASE("without endpoints, the guard lists no Nodes and no policies") {
+  Hosted hosted;
+  CHECK(hosted.blocked(global_policy("a", "{action: Deny}")) == "");
+  const Strings calls = hosted.store.calls();
+  CHECK(std::ranges::count(calls, "list HostEndpoint") == 1);
+  CHECK(std::ranges::count(calls, "list Node") + std::ranges::count(calls, "list GlobalNetworkSet") == 0);
+}
+
+}  // namespace
+}  // namespace tortie::designs
