@@ -51,8 +51,8 @@ std::optional<Json> portable(const Kind& kind, const Json& resource) {
     return std::nullopt;
   }
   Json definition = bare_definition(kind, text_at(resource, {"metadata", "name"}));
-  definition["spec"] = dig(resource, {"spec"});
-  definition = as_shown(kind, std::move(definition));
+  // With the defaults that any write adds, so that the first one doesn't show as drift.
+  definition["spec"] = as_written(kind, dig(resource, {"spec"}));
   Json& metadata = definition["metadata"];
   if (kind.namespaced) {
     metadata["namespace"] = text_at(resource, {"metadata", "namespace"});

@@ -11,6 +11,8 @@ from .setting import Setting
 from .table import Row, time_row
 
 POLICIES = 1000
+# By default calicoctl sends Kubernetes five requests a second, and the row would only measure its waiting.
+UNLIMITED = {"K8S_CLIENT_QPS": "10000"}
 
 
 def policy(number: int) -> Json:
@@ -37,7 +39,7 @@ def unchanged(setting: Setting) -> list[Row]:
     setting.run_module(store, "calico_resource", src=source, ordered=False)
     ours, theirs = [], []
     for _ in setting.rounds(3):
-        cost, output = setting.run_peer(store, setting.peer.command("apply", "-f", str(file)))
+        cost, output = setting.measure(setting.peer.command("apply", "-f", str(file)), store.calicoctl_env | UNLIMITED)
         assert f"applied {POLICIES} ".encode() in output, output
         theirs.append(cost.wall)
         before = store.versions()

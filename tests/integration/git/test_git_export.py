@@ -9,7 +9,7 @@ import yaml
 
 from lab import ROOT, ipam_sample, resource, run_playbook
 from lab.kubespray_host import lay_out
-from lab.releases import Collection
+from lab.releases import NEWEST, OLDEST, Collection, ansible_program
 
 TEXTS = {"on": "on", "version": "1.10", "hex": "0x1", "day": "2026-01-31"}
 RULE = {
@@ -151,3 +151,25 @@ def test_the_page_exports_and_applies_and_only_exported_files_are_touched(etcd, 
     peer.unlink()
     run_playbook(tmp_path / "site.yml", env=env).ok(changed=True)
     assert etcd.names("BGPPeer") == ["rack-b"]
+
+
+@pytest.mark.parametrize("release", [OLDEST, NEWEST])
+def test_the_round_trip_on_other_releases_of_ansible(etcd, tmp_path, release):
+    etcd.put(resource("BGPPeer", "peer", annotations={"note": "{{ not_a_template }}"}))
+    etcd.put(resource("BGPPeer", "by-hand"))
+    folder = tmp_path / "calico"
+    (folder / "bgppeers").mkdir(parents=True)
+    (folder / "bgppeers/by-hand.yaml").write_text(yaml.dump(resource("BGPPeer", "by-hand")))
+    play = {
+        "hosts": "localhost",
+        "gather_facts": False,
+        "vars": {"calico_connection": etcd.connection, "calico_export_dest": str(folder)},
+        "roles": ["calico_export"],
+        "tasks": [{"calico_resource": {"src": ["{{ calico_export_dest }}"], **etcd.connection}}],
+    }
+
+    run = run_playbook([play], program=ansible_program(release), args=["--diff"], env={"ANSIBLE_PIPELINING": "0"}).ok()
+
+    assert "is not from an export" in " ".join(run.output.split())
+    assert run.find("a file for each")[0].result["written"] == ["bgppeers/peer.yaml"]
+    assert [outcome["action"] for outcome in run.tasks[-1].result["outcomes"]] == ["unchanged"] * 2

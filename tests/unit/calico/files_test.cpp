@@ -97,6 +97,12 @@ TEST_CASE("an export has nothing of the server's, of a tool's or of the owner's"
                  metadata: {name: a, annotations: {note: kept}}})"));
 }
 
+TEST_CASE("a policy is exported the same whether or not it is stored with its defaults") {
+  CHECK(exported("{kind: GlobalNetworkPolicy, metadata: {name: a}, spec: {ingress: [{action: Deny}]}}") ==
+        exported(R"({kind: GlobalNetworkPolicy, metadata: {name: a, labels: {projectcalico.org/tier: default}},
+                     spec: {tier: default, types: [Ingress], ingress: [{action: Deny, source: {}}]}})"));
+}
+
 TEST_CASE("an export has no object that Calico's components or its operator keep") {
   for (const char* text : {
            "{kind: ClusterInformation, metadata: {name: default}}",
