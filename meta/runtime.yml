@@ -14,6 +14,7 @@ action_groups:
     - calico_peering_plan
     - calico_migration_plan
     - calico_role_export
+    - calico_role_host_firewall
     - calico_role_locate
     - calico_role_preflight
     - calico_role_wait

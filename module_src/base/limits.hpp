@@ -40,7 +40,7 @@ inline constexpr size_t roster_bytes = 4 * mebibyte;
 /// The files of `src` together. In base64 they have to fit the arguments.
 inline constexpr size_t source_bytes = 10 * mebibyte;
 inline constexpr size_t source_files = 20'000;
-/// Items in `flows`, `keep_open` or `ssh`.
+/// Items in `flows`, `keep_open`, `ssh`, or the host firewall's lists together.
 inline constexpr size_t flows = 10'000;
 /// Problems that one refusal lists.
 inline constexpr size_t listed_problems = 1000;

@@ -228,6 +228,14 @@ std::map<std::string, std::string> Inventory::other_groups() const {
   return texts_by_name(dig(document_, {"names", "groups"}));
 }
 
+std::map<std::string, Strings> Inventory::every_group() const {
+  std::map<std::string, Strings> found;
+  for (const auto& [name, hosts] : dig(document_, {"every_group"}).items()) {
+    found[name] = host_names(hosts, "every_group");
+  }
+  return found;
+}
+
 Strings Inventory::play() const { return host_names(dig(document_, {"play"}), "play"); }
 
 Strings Inventory::hosts_of(const Strings& group_names) const { return hosts_in(document_, group_names); }

@@ -48,6 +48,8 @@ class Inventory {
   [[nodiscard]] std::map<std::string, std::string> variable_names() const;
   /// The groups that have hosts and are not Kubespray's, each with a host of it that is outside the cluster, or "".
   [[nodiscard]] std::map<std::string, std::string> other_groups() const;
+  /// Each group with its hosts, those that Kubespray makes too. Empty unless the module asked.
+  [[nodiscard]] std::map<std::string, Strings> every_group() const;
 
   [[nodiscard]] bool is_member(const std::string& host) const { return member_set_.contains(host); }
   [[nodiscard]] bool in_play(const std::string& host) const { return play_set_.contains(host); }

@@ -14,8 +14,8 @@ namespace {
 
 constexpr auto our_prefixes = std::to_array<std::string_view>(
     {"calico_bgp_check_", "calico_common_", "calico_config_", "calico_datastore_wait_", "calico_doctor_",
-     "calico_export_", "calico_migration_", "calico_peering_", "calico_preflight_", "calico_route_reflector_",
-     "calico_remove_node_", "calico_pool_migration_"});
+     "calico_export_", "calico_host_firewall_", "calico_migration_", "calico_peering_", "calico_preflight_",
+     "calico_route_reflector_", "calico_remove_node_", "calico_pool_migration_"});
 
 /// Variables of Kubespray's, and one that many inventories have, which only look like one that we read.
 constexpr std::array<std::string_view, 3> lookalikes = {"calico_crds_archive_checksum", "kube_pods_subnets",

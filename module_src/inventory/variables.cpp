@@ -165,6 +165,20 @@ const std::vector<Setting>& all_settings() {
       {"move_outside_pod_range", Scope::run, "calico_pool_migration_outside_pod_range", "false"},
       {"move_timeout", Scope::run, "calico_pool_migration_timeout", "300"},
 
+      // The host firewall.
+      {"firewall_state", Scope::run, "calico_host_firewall_state", R"("present")"},
+      {"firewall_allow", cluster_wide, "calico_host_firewall_allow"},
+      {"firewall_networks", cluster_wide, "calico_host_firewall_networks"},
+      {"firewall_ssh_sources", cluster_wide, "calico_host_firewall_ssh_sources", R"(["any"])"},
+      {"firewall_api_sources", cluster_wide, "calico_host_firewall_api_sources", R"(["any"])"},
+      {"firewall_api_port", cluster_wide, "calico_host_firewall_api_port kube_apiserver_port", "6443"},
+      {"node_local_dns", cluster_wide, "nodelocaldns_ip", R"("169.254.25.10")"},
+      {"firewall_ssh_port", Scope::host, "calico_host_firewall_ssh_port ansible_port", "22"},
+      {"firewall_interface", Scope::host, "calico_host_firewall_interface", R"("*")"},
+      {"firewall_keep_open", Scope::run, "calico_host_firewall_keep_open"},
+      {"firewall_ssh", Scope::run, "calico_host_firewall_this_run"},
+      {"firewall_timeout", Scope::run, "calico_host_firewall_timeout"},
+
       // The guard.
       {"on_harm", Scope::run, "calico_on_harm", R"("auto")"},
 

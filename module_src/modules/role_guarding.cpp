@@ -4,6 +4,7 @@
 
 #include "inventory/briefings.hpp"
 #include "inventory/peering_run.hpp"
+#include "modules/access.hpp"
 
 namespace tortie {
 namespace {
@@ -77,7 +78,8 @@ Guarding guarding_for(RoleTask& role, Passage passage, std::optional<topology::R
   };
   return {.terms = {inventory.on_harm(), "calico_on_harm", is_passing, std::move(told)},
           .brief = brief,
-          .kubeconfig = stale_node_kubeconfig(inventory)};
+          .kubeconfig = stale_node_kubeconfig(inventory),
+          .access = access_of(role.task)};
 }
 
 void note_unwritten(const RoleTask& role, const Change& change) {

@@ -21,6 +21,7 @@ Module calico_policy_info_module();
 Module calico_role_remove_node_module();
 Module calico_role_pool_migration_module();
 Module calico_role_export_module();
+Module calico_role_host_firewall_module();
 Module calico_role_locate_module();
 Module calico_role_preflight_module();
 Module calico_role_wait_module();
@@ -47,6 +48,7 @@ const std::vector<Module>& all_modules() {
       calico_peering_plan_module(),
       calico_migration_plan_module(),
       calico_role_export_module(),
+      calico_role_host_firewall_module(),
       calico_role_locate_module(),
       calico_role_preflight_module(),
       calico_role_wait_module(),

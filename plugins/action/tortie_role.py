@@ -67,6 +67,8 @@ class ActionModule(tortie.ActionModule):  # type: ignore[name-defined]
         document = gatherer.document(members, of_batch=tortie.boolean(arguments.get("batch_settings", False)))
         if whole or tortie.boolean(arguments.get("with_names", False)):
             document["names"] = gatherer.all_names()
+        if tortie.boolean(arguments.get("with_groups", False)):
+            document["every_group"] = gatherer.inventory.get_groups_dict()
         if name := arguments.get("collect"):
             arguments["collected"] = gatherer.results(name)
         if connection := gatherer.connection():

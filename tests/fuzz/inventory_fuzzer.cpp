@@ -1,5 +1,6 @@
 #include "base/documents.hpp"
 #include "fuzz.hpp"
+#include "inventory/firewall_lists.hpp"
 #include "inventory/mistakes.hpp"
 #include "inventory/peering_run.hpp"
 #include "inventory/preflight.hpp"
@@ -29,6 +30,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     read_or_refuse([&] { broken_rules(inventory, {}, {}); });
     read_or_refuse([&] { credential_candidates(inventory, DatastoreType::etcdv3); });
     read_or_refuse([&] { wanted_reflector(inventory); });
+    read_or_refuse([&] { firewall::read_lists(inventory); });
     read_or_refuse([&] { likely_mistakes(inventory); });
     read_or_refuse([&] { wanted_settings(inventory, nullptr, journal); });
     const PeeringGoal goal(cluster_hosts(inventory), peering_settings(inventory), journal);
