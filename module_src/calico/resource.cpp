@@ -52,8 +52,8 @@ Json comparable(const Kind& kind, const Json& resource) {
   result["kind"] = kind.name;
   result["metadata"] = std::move(metadata);
   result["spec"] = defaulted_spec(kind, dig(resource, {"spec"}), Addresses::canonical);
-  if (const auto drop_redundant = rules_of(kind).drop_redundant; drop_redundant != nullptr) {
-    drop_redundant(result);
+  if (const auto canonicalise = rules_of(kind).canonicalise; canonicalise != nullptr) {
+    canonicalise(result);
   }
   return result;
 }

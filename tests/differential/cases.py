@@ -1,13 +1,14 @@
 """The objects to compare on: each value of inputs/*.yml alone, and seeded random combinations of them.
 
-A file there is named after its kind, and holds groups:
+A file there is named after its kind, or after several with `+` between them, and holds groups:
 
     fields   Paths, separated by spaces. `a[].b` is b in a list of one; `.` merges the value in.
     under    Where those paths start, `spec` by default. Several are separated by spaces; `.` is the whole object.
     with     What stands beside the field.
     usual    Values that some release accepts.
     odd      Values at or past an edge. `<9 x a>` in a text is nine a's.
-    name     The object's name, where that matters.
+    name     The object's name, where that matters. `<own>` in it is a name that no other case has.
+    kinds    Those of the file's kinds that the group is for, where it is not for all.
     stored   What is stored under the same name beforehand.
     pools    The specs of other pools that are stored.
     blocks   The CIDRs of the IPAM blocks that are stored.
@@ -30,6 +31,7 @@ import yaml
 
 from lab import resource
 from lab.client import Json
+from lab.kinds import NAMESPACED_KINDS, TIERED_KINDS
 
 SEED = 1
 COMBINATIONS_PER_KIND = 50
@@ -56,14 +58,27 @@ class Case:
     @cached_property
     def document(self) -> Json:
         text = re.sub(r"<(\d+) x (.+?)>", lambda match: match[2] * int(match[1]), json.dumps(self.given))
-        document = merged(resource(self.kind, f"case-{self.id}"), json.loads(text))
+        document = merged(resource(self.kind, self.own_name), json.loads(text.replace("<own>", self.own_name)))
         if self.kind == "IPPool" and isinstance(spec := document["spec"], dict) and spec.get("cidr") == OWN_NETWORK:
             spec["cidr"] = f"10.{int(self.id[:2], 16)}.{int(self.id[2], 16) * 16}.0/20"
         return document
 
     @property
+    def own_name(self) -> str:
+        return f"case-{self.id}"
+
+    @property
+    def namespace(self) -> str:
+        return (self.document["metadata"].get("namespace") or "default") if self.kind in NAMESPACED_KINDS else ""
+
+    @property
     def name(self) -> str:
         return str(self.document["metadata"]["name"])
+
+    @property
+    def stored_names(self) -> list[str]:
+        """Those that some release may store it by."""
+        return [self.name, f"default.{self.name}"] if self.kind in TIERED_KINDS else [self.name]
 
     @property
     def is_patch(self) -> bool:
@@ -136,8 +151,10 @@ def _combined(kind: str, groups: list[Json]) -> Iterator[Case]:
 def all_cases() -> list[Case]:
     cases: dict[str, Case] = {}
     for path in sorted(Path(__file__).with_name("inputs").glob("*.yml")):
-        groups = yaml.safe_load(path.read_text())
-        singles = [case for group in groups for case in _single(path.stem, group)]
-        for case in [*singles, *_combined(path.stem, groups)]:
-            assert cases.setdefault(case.id, case).text == case.text
+        every_group = yaml.safe_load(path.read_text())
+        for kind in path.stem.split("+"):
+            groups = [group for group in every_group if kind in group.get("kinds", kind).split()]
+            singles = [case for group in groups for case in _single(kind, group)]
+            for case in [*singles, *_combined(kind, groups)]:
+                assert cases.setdefault(case.id, case).text == case.text
     return list(cases.values())

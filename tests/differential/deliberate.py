@@ -23,6 +23,7 @@ class Difference:
 DIFFERENCES = {
     SCHEMA_IN_ETCD: Difference(we_refuse=True, where="v3.31.5 etcdv3"),
     "Values that mean nothing": Difference(we_refuse=True),
+    "Kubernetes' own rules": Difference(we_refuse=True),
     "Blank cluster ID": Difference(we_refuse=True),
     "Decimal AS number": Difference(we_refuse=True),
     "Large annotations": Difference(we_refuse=True, where="kubernetes"),

@@ -15,14 +15,15 @@ def _batches(cases: list[Case]) -> Iterator[tuple[str, list[Case]]]:
 
 
 def _run(store: Store, state: str, cases: list[Case]) -> Result:
-    return store.run("calico_resource", definition=[case.document for case in cases], state=state, verbosity=0)
+    documents = [case.document for case in cases]
+    return store.run("calico_resource", definition=documents, state=state, on_harm="ignore", verbosity=0)
 
 
 def _complaints(result: Result, cases: list[Case]) -> dict[Case, str]:
-    result.failure(("invalid_argument", "rejected"))
+    result.failure(("invalid_argument", "rejected", "not_found"))
     complaints = {}
     for number, case in enumerate(cases, start=1):
-        subject = rf"^(?:- )?(?:{case.kind} {re.escape(case.name)}:|Definition {number}\b).*"
+        subject = rf"^(?:- )?(?:{case.kind} (?:\S+/)?{re.escape(case.name)}:|Definition {number}\b).*"
         # Compiling a pattern for every case would take longer than the run.
         named = case.name in result["msg"] or f"Definition {number}" in result["msg"]
         if named and (found := re.search(subject, result["msg"], re.MULTILINE)):

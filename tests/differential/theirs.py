@@ -15,7 +15,8 @@ from .cases import Case
 def _alone(calicoctl: Calicoctl, store: Store, case: Case) -> bool:
     if case.is_patch:
         patch = json.dumps(case.given | {key: case.document[key] for key in case.given})
-        return calicoctl.run(store, "patch", case.kind, case.name, "--patch", patch).returncode == 0
+        scope = ["--namespace", case.namespace] if case.namespace else []
+        return calicoctl.run(store, "patch", case.kind, case.name, *scope, "--patch", patch).returncode == 0
     return calicoctl.run(store, "apply", "-f", "-", document=case.document).returncode == 0
 
 
@@ -30,9 +31,13 @@ def _create_together(calicoctl: Calicoctl, store: Store, cases: list[Case]) -> l
                 break
             Path(undecodable[1]).unlink()
     assert "failed to execute command" not in said.lower(), said
-    names = {kind: store.names(kind) for kind in {case.kind for case in cases}}
+    names = {kind: set(store.names(kind)) for kind in {case.kind for case in cases}}
     crashed = "panic: " in said
-    return [case for case in cases if case.name in names[case.kind] or (crashed and _alone(calicoctl, store, case))]
+    return [
+        case
+        for case in cases
+        if names[case.kind] & {*case.stored_names} or (crashed and _alone(calicoctl, store, case))
+    ]
 
 
 def write(calicoctl: Calicoctl, store: Store, cases: list[Case]) -> list[Case]:
@@ -47,7 +52,8 @@ def export(calicoctl: Calicoctl, store: Store, cases: list[Case]) -> dict[Case, 
     if not cases:
         return {}
     names = [
-        {key: case.document[key] for key in ("apiVersion", "kind")} | {"metadata": {"name": case.name}}
+        {key: case.document[key] for key in ("apiVersion", "kind")}
+        | {"metadata": {"name": case.name} | ({"namespace": case.namespace} if case.namespace else {})}
         for case in cases
     ]
     shown = json.loads(calicoctl.ok(store, "get", "-f", "-", "-o", "json", document=names))

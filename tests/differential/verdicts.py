@@ -34,10 +34,22 @@ def _delta(given: Any, stored: Any) -> Any:
     return {key: _delta(given.get(key), stored.get(key)) for key in keys}
 
 
+def find(store: Store, case: Case) -> tuple[str, Json]:
+    """The name that it is stored by, and the object."""
+    for name in case.stored_names:
+        if stored := store.get(case.kind, name, case.namespace):
+            return name, stored
+    raise AssertionError(f"accepted, but not stored: {case.text}")
+
+
 def of_accepted(store: Store, case: Case) -> str:
-    stored = store.get(case.kind, case.name)
-    assert stored, f"accepted, but not stored: {case.text}"
-    return compact(_delta(content(case.document), content(stored)))
+    name, stored = find(store, case)
+    delta = _delta(content(case.document), content(stored))
+    if name != case.name:
+        delta["name"] = name
+    # What etcd holds of each policy, and is too long to repeat.
+    recorded = compact({"projectcalico.org/metadata": compact({"name": case.name})})[1:-1]
+    return compact(delta).replace(recorded, '"recorded":true').replace(case.own_name, "<own>")
 
 
 def read() -> dict[str, dict[str, str]]:

@@ -8,6 +8,7 @@ USERS = {
     "worker": ("system:serviceaccount:kube-system:calico-cni-plugin", "system:serviceaccounts"),
     "node-reader": ("node-reader", "lab"),
     "peer-writer": ("peer-writer", "lab"),
+    "set-writer": ("set-writer", "lab"),
     "nobody": ("nobody", "lab"),
 }
 
@@ -25,6 +26,7 @@ RULES = {
         },
     ],
     "node-reader": [_GET_NODES],
+    "set-writer": [{"apiGroups": _CALICO_GROUPS, "resources": ["networksets"], "verbs": ["get", "create"]}],
     "peer-writer": [
         _GET_NODES,
         {"apiGroups": _CALICO_GROUPS, "resources": ["bgppeers"], "verbs": ["get", "create", "update"]},

@@ -20,6 +20,7 @@ CLUSTER_KINDS = (
     "Tier",
 )
 NAMESPACED_KINDS = ("NetworkPolicy", "NetworkSet", "StagedKubernetesNetworkPolicy", "StagedNetworkPolicy")
+TIERED_KINDS = ("GlobalNetworkPolicy", "NetworkPolicy", "StagedGlobalNetworkPolicy", "StagedNetworkPolicy")
 
 V3 = "projectcalico.org/v3"
 CRD_V1 = "crd.projectcalico.org/v1"

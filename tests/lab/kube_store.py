@@ -19,7 +19,7 @@ _STORAGE_PREFIXES = (
 
 
 class KubeStore(Store):
-    """`kubeconfigs` and `tokens` are by identity: admin, worker, node-reader, peer-writer and nobody."""
+    """`kubeconfigs` and `tokens` are by identity: admin, worker, node-reader, peer-writer, set-writer and nobody."""
 
     type = "kubernetes"
     server: ApiServer  # only in the process that started it

@@ -21,6 +21,7 @@ bool has_policy_type(const Json& types, const char* type) {
   return types.is_array() && std::find(types.begin(), types.end(), type) != types.end();
 }
 
+/// As Calico's defaultPolicyTypesField.
 Json implied_types(const Json& spec) {
   if (dig(spec, {"egress"}).empty()) {
     return Json::array({"Ingress"});
@@ -28,17 +29,40 @@ Json implied_types(const Json& spec) {
   return dig(spec, {"ingress"}).empty() ? Json::array({"Egress"}) : Json::array({"Ingress", "Egress"});
 }
 
+/// calicoctl always stores some, but kubectl need not. To Felix none means both, whatever the rules.
+Json enforced_types(const Json& stored) {
+  if (const Json& types = dig(stored, {"types"}); !types.empty()) {
+    return types;
+  }
+  return dig(stored, {"preDNAT"}) == true ? Json::array({"Ingress"}) : Json::array({"Ingress", "Egress"});
+}
+
+bool is_staged_deletion(const Json& spec) { return dig(spec, {"stagedAction"}) == "Delete"; }
+
 /// For a definition without types. Those that only followed from the old rules follow from the new. Those that somebody
 /// chose stay, and gain what the definition's rules need to have any effect.
-void merge_types(const Json& given, const Json& stored, Json& spec) {
-  Json& types = spec["types"];
-  if (dig(stored, {"types"}) == implied_types(stored)) {
-    types = implied_types(spec);
+Json merged_types(const Json& given, const Json& stored, const Json& spec) {
+  Json types = enforced_types(stored);
+  if (types == implied_types(stored)) {
+    return implied_types(spec);
   }
   for (const auto& [field, type] : rule_lists) {
     if (types.is_array() && !dig(given, {field}).empty() && !has_policy_type(types, type)) {
       types = Json::array({"Ingress", "Egress"});
     }
+  }
+  return types;
+}
+
+void settle_types(const Change& change, const Json& stored, Json& spec) {
+  const Json& given = dig(change.patch, {"spec"});
+  if (is_staged_deletion(spec)) {
+    spec.erase("types");
+  } else if (stored.is_null() || is_staged_deletion(stored) || change.state == State::replaced ||
+             given.contains("types")) {
+    spec.emplace("types", implied_types(spec));
+  } else {
+    spec["types"] = change.state == State::present ? merged_types(given, stored, spec) : enforced_types(stored);
   }
 }
 
@@ -63,9 +87,7 @@ void set_empty_sides(Json& spec, EmptySides form) {
 
 /// The fields in which the merged policy differs from its definition alone.
 Strings kept_fields(const Change& change, const Json& desired) {
-  Json alone = Json::object();
-  alone.merge_patch(change.patch);
-  const Json given = comparable(*change.ref.kind, alone)["spec"];
+  const Json given = comparable(*change.ref.kind, apply_change(change, std::nullopt))["spec"];
   const Json merged = comparable(*change.ref.kind, desired)["spec"];
   Strings fields;
   for (const auto& member : merged.items()) {
@@ -78,20 +100,10 @@ Strings kept_fields(const Change& change, const Json& desired) {
 
 }  // namespace
 
-void add_policy_types(Json& spec) {
-  if (dig(spec, {"stagedAction"}) == "Delete") {
-    spec.erase("types");
-  } else {
-    spec.emplace("types", implied_types(spec));
-  }
-}
-
 void complete_policy(const Change& change, const std::optional<Json>& stored, Json& desired) {
   Json& spec = desired["spec"];
-  const Json& given = dig(change.patch, {"spec"});
-  if (stored && change.state == State::present && !given.contains("types") && spec.contains("types")) {
-    merge_types(given, dig(*stored, {"spec"}), spec);
-  }
+  static const Json none;
+  settle_types(change, stored ? dig(*stored, {"spec"}) : none, spec);
   const bool is_recent = change.release >= first_release_with_free_names;
   set_empty_sides(spec, is_recent ? EmptySides::omitted : EmptySides::stored);
   const std::string tier = tier_of(desired);
@@ -100,7 +112,7 @@ void complete_policy(const Change& change, const std::optional<Json>& stored, Js
   }
 }
 
-void drop_redundant_in_policy(Json& policy) {
+void canonicalise_policy(Json& policy) {
   Json& metadata = policy["metadata"];
   if (dig(metadata, {"labels", tier_label}) == tier_of(policy)) {
     metadata["labels"].erase(tier_label);
@@ -114,6 +126,9 @@ void drop_redundant_in_policy(Json& policy) {
   }
   if (dig(spec, {"stagedAction"}) == "Set") {
     spec.erase("stagedAction");
+  }
+  if (spec.is_object() && !is_staged_deletion(spec)) {
+    spec.emplace("types", enforced_types(spec));
   }
   set_empty_sides(spec, EmptySides::omitted);
 }

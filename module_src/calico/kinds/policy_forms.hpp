@@ -8,14 +8,12 @@
 
 namespace tortie {
 
-/// As Calico's defaultPolicyTypesField. A staged deletion has no types.
-void add_policy_types(Json& spec);
-
 /// Gives a policy its tier's label, its release's form of the rules, and the types that its merged rules call for.
 void complete_policy(const Change& change, const std::optional<Json>& stored, Json& desired);
 
-/// Drops the default tier and staged action, the tier's own label, and an empty source or destination.
-void drop_redundant_in_policy(Json& policy);
+/// Drops the default tier and staged action, the tier's own label, and an empty source or destination. A policy that is
+/// stored without types gets those that Felix takes it to have.
+void canonicalise_policy(Json& policy);
 
 /// Reports rules that have no effect, and what a merge keeps that `calicoctl apply` would drop.
 void find_policy_caveats(const Change& change, const Json& desired, Problems& problems);

@@ -60,8 +60,8 @@ struct WriteRules {
   void (*keep_stored)(const Json& stored, Json& desired) = nullptr;
   /// Gives a merged and defaulted resource what depends on the change, or on the cluster's release.
   void (*complete)(const Change& change, const std::optional<Json>& stored, Json& desired) = nullptr;
-  /// Takes out of a resource that is to be compared what only some releases store, and means the same when left out.
-  void (*drop_redundant)(Json& resource) = nullptr;
+  /// Brings a resource that is to be compared into one of the forms that releases store, and that mean the same.
+  void (*canonicalise)(Json& resource) = nullptr;
 
   /// The rules between the fields of a normalised `spec`.
   void (*check_fields)(const std::string& name, const Relations& spec) = nullptr;

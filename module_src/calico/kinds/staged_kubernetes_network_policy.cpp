@@ -89,7 +89,7 @@ constexpr WriteRules staged_kubernetes_policy_rules{
     .rank = ranks::policy,
     .first_release = first_release_with_staging,
     .follows_release = true,
-    .drop_redundant = drop_default_staged_action,
+    .canonicalise = drop_default_staged_action,
     .check_fields = relate_kubernetes_policy,
     .find_caveats = find_policy_caveats,
     .is_policy = true,

@@ -131,7 +131,7 @@ constexpr WriteRules tier_rules{
     .rank = ranks::named_by_others,
     .first_release = first_release_with_tiers,
     .follows_release = true,
-    .write_defaults = add_tier_defaults,
+    .read_defaults = add_tier_defaults,
     .check_fields = relate_tier,
     .check_deletion = check_tier_deletion,
     .is_policy = true,

@@ -49,7 +49,7 @@ def test_neither_can_tell_the_others_objects_from_its_own(calicoctl, cluster):
         from_them = theirs.export(calicoctl, cluster, one.cases)
         ours.assert_no_change(cluster, one.cases)
         versions = cluster.versions()
-        cluster.run("calico_resource", definition=list(from_them.values())).ok(changed=False)
+        cluster.run("calico_resource", definition=list(from_them.values()), on_harm="ignore").ok(changed=False)
         assert cluster.versions() == versions
 
         one.prepare(cluster, calicoctl.release)
@@ -61,4 +61,4 @@ def test_neither_can_tell_the_others_objects_from_its_own(calicoctl, cluster):
         edited = [merged(document, {"metadata": {"labels": {"edited": "yes"}}}) for document in from_us.values()]
         calicoctl.ok(cluster, "replace", "-f", "-", document=edited)
         for case in one.cases:
-            assert cluster.get(case.kind, case.name)["metadata"]["labels"]["edited"] == "yes", case.text
+            assert verdicts.find(cluster, case)[1]["metadata"]["labels"]["edited"] == "yes", case.text

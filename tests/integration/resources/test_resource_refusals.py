@@ -172,7 +172,7 @@ def test_a_peers_filter_must_exist_by_the_time_the_peer_is_written(store):
         ("Node", "node-2", "present", "calico_node with wait: true"),
         ("Node", "node-1", "absent", "calico_node with"),
         ("Node", "node-1", "replaced", "state: present"),
-        ("GlobalNetworkPolicy", "deny", "present", "calicoctl"),
+        ("CalicoNodeStatus", "status", "present", "kubectl"),
         ("ClusterInformation", "default", "absent", "calicoctl"),
         ("WorkloadEndpoint", "pod", "present", "calicoctl"),
     ],

@@ -88,12 +88,12 @@ TEST_CASE("a problem gives the object, the path, the value and the rule") {
 }
 
 TEST_CASE("a refusal is unsupported only when nothing else is wrong") {
-  const Json tier = object("Tier", "{}");
+  const Json status = object("CalicoNodeStatus", "{}");
   const auto kind_of = [](const std::vector<Json>& batch) {
     return error_kind_of(read_definitions(batch, State::present, UnknownFields::refuse).problems);
   };
-  CHECK(kind_of({tier}) == ErrorKind::unsupported);
-  CHECK(kind_of({object("IPPool", "{cidr: x}"), tier}) == ErrorKind::invalid_argument);
+  CHECK(kind_of({status}) == ErrorKind::unsupported);
+  CHECK(kind_of({object("IPPool", "{cidr: x}"), status}) == ErrorKind::invalid_argument);
 }
 
 TEST_CASE("a flood of problems is cut short") {
