@@ -12,7 +12,6 @@ namespace tortie {
 namespace {
 
 constexpr int first_release_with_schema_in_etcd = 32;
-constexpr size_t most_annotation_bytes = 262144;
 
 /// Puts back what Calico's components keep, which a null on the dict around it would have removed.
 void restore_owned_members(std::span<const Field> fields, const Json& stored, Json& desired) {
@@ -43,14 +42,6 @@ void drop_later_defaults(const Kind& kind, int release, Json& spec) {
   }
 }
 
-size_t annotation_bytes(const Json& resource) {
-  size_t size = 0;
-  for (const auto& annotation : dig(resource, {"metadata", "annotations"}).items()) {
-    size += annotation.key().size() + text_at(annotation.value(), {}).size();
-  }
-  return size;
-}
-
 /// The problems of `desired`'s spec, with those that `current` has too marked as such.
 ProblemList problems_in_spec(const Change& change, const Json& desired, const std::optional<Json>& current,
                              std::optional<int> release) {
@@ -69,6 +60,23 @@ ProblemList problems_in_spec(const Change& change, const Json& desired, const st
     }
   }
   return found;
+}
+
+/// Whether the change's release has its kind, and each of its fields.
+void check_release_has_all(const Change& change, Problems& problems) {
+  const Kind& kind = *change.ref.kind;
+  const WriteRules& rules = rules_of(kind);
+  if (change.release && *change.release < rules.first_release) {
+    problems.add(ProblemCode::not_in_release, "",
+                 fmt::format("this kind came with Calico v3.{}, and this cluster runs v3.{}", rules.first_release,
+                             *change.release));
+  }
+  if (change.release && change.unknown_fields == UnknownFields::refuse) {
+    // We show those defaults whatever the release, so an export has them.
+    Json given = dig(change.patch, {"spec"});
+    drop_later_defaults(kind, *change.release, given);
+    check_release_has_members(rules.fields, given, "spec", *change.release, problems);
+  }
 }
 
 ProblemList without_warnings(ProblemList problems) {
@@ -120,17 +128,7 @@ ProblemList check_change(const Change& change, const Json& desired, const std::o
   const Kind& kind = *change.ref.kind;
   const WriteRules& rules = rules_of(kind);
   Problems problems(change.ref);
-  if (change.release && *change.release < rules.first_release) {
-    problems.add(ProblemCode::not_in_release, "",
-                 fmt::format("this kind came with Calico v3.{}, and this cluster runs v3.{}", rules.first_release,
-                             *change.release));
-  }
-  if (change.release && change.unknown_fields == UnknownFields::refuse) {
-    // We show those defaults whatever the release, so an export has them.
-    Json given = dig(change.patch, {"spec"});
-    drop_later_defaults(kind, *change.release, given);
-    check_release_has_members(rules.fields, given, "spec", *change.release, problems);
-  }
+  check_release_has_all(change, problems);
   if (const size_t size = annotation_bytes(desired);
       size > most_annotation_bytes && (!current || size > annotation_bytes(*current))) {
     problems.add(ProblemCode::too_large, "metadata.annotations",
@@ -139,12 +137,21 @@ ProblemList check_change(const Change& change, const Json& desired, const std::o
   if (current && rules.check_update != nullptr) {
     rules.check_update(desired, *current, problems);
   }
-  if (rules.find_caveats != nullptr) {
-    rules.find_caveats(change, desired, problems);
+  if (rules.check_outcome != nullptr) {
+    rules.check_outcome(change, desired, problems);
   }
   ProblemList found = problems.list();
   append(found, problems_in_spec(change, desired, current, change.release));
   return found;
+}
+
+ProblemList check_patch(const Change& change) {
+  Problems problems(change.ref);
+  check_release_has_all(change, problems);
+  Json spec = dig(change.patch, {"spec"});
+  normalise_members(rules_of(*change.ref.kind).fields, spec, Addresses::as_typed);
+  check_spec(change.ref, spec, Extent::part, {change.release, change.unknown_fields}, problems);
+  return problems.list();
 }
 
 Strings problems_with(const Change& change, const Json& desired, const std::optional<Json>& current) {

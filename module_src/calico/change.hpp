@@ -43,6 +43,8 @@ struct Change {
   MissingFilters missing_filters = MissingFilters::refuse;
   /// What was ignored in the definition, and its author should hear of.
   Strings warnings;
+  /// Calico's datastores differ in the empty dicts that they keep.
+  bool is_for_kubernetes = false;
   Claim claim = {};
   /// The file that it came from, if any.
   std::string file = {};
@@ -52,6 +54,8 @@ struct Change {
 struct Definitions {
   std::vector<Change> changes;
   ProblemList problems;
+  /// The others, as far as their specs could be read. They are only fit for finding more problems.
+  std::vector<Change> flawed = {};
 };
 
 /// What holds for all the definitions of a task.
@@ -76,6 +80,9 @@ Json apply_change(const Change& change, const std::optional<Json>& current);
 
 /// What is wrong with `desired`, by itself and against what it was. A fault that `current` has too is `already_stored`.
 ProblemList check_change(const Change& change, const Json& desired, const std::optional<Json>& current);
+
+/// What is wrong with a change's patch in its release, whatever is stored.
+ProblemList check_patch(const Change& change);
 
 /// The messages of those problems that stop the change.
 Strings problems_with(const Change& change, const Json& desired, const std::optional<Json>& current);

@@ -173,12 +173,14 @@ class DefinitionReader {
   }
 
   void read_resource(const Json& document, const Kind& kind) {
-    const Ref written{&kind, text_at(document, {"metadata", "name"})};
+    Ref written = ref_of(kind, document, terms_.in_namespace);
+    written.in_namespace = excerpt(written.in_namespace);
     Problems problems(written, is_valid_name(written.name) ? "" : fmt::format("Definition {} ({})", count_, kind.name));
     if (const std::string reason = why_unsupported(kind, state_for(kind)); !reason.empty()) {
       problems.add(ProblemCode::unsupported, "", reason);
-    } else if (Change change = read_change(document, kind, problems); problems.list().empty()) {
-      result_.changes.push_back(std::move(change));
+    } else {
+      Change change = read_change(document, kind, problems);
+      (problems.list().empty() ? result_.changes : result_.flawed).push_back(std::move(change));
     }
     append(result_.problems, problems.list());
   }
@@ -192,9 +194,12 @@ class DefinitionReader {
       kind.rules->read_definition(coerced, problems);
     }
     check_document(change, coerced, problems);
-    if (problems.list().empty()) {
-      change.patch = patch_from(std::move(coerced));
+    if (!problems.list().empty()) {
+      coerced["metadata"] = Json::object();
+      change.ref.name = excerpt(change.ref.name);
+      change.ref.in_namespace = excerpt(change.ref.in_namespace);
     }
+    change.patch = patch_from(std::move(coerced));
     return change;
   }
 

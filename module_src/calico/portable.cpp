@@ -59,8 +59,8 @@ std::optional<Json> portable(const Kind& kind, const Json& resource) {
   }
   metadata["labels"] = without_keys(dig(resource, {"metadata", "labels"}), derived_labels);
   metadata["annotations"] = without_keys(dig(resource, {"metadata", "annotations"}), tools_annotations);
-  if (const auto drop_redundant = kind.rules->drop_redundant; drop_redundant != nullptr) {
-    drop_redundant(definition);
+  if (const auto canonicalise = kind.rules->canonicalise; canonicalise != nullptr) {
+    canonicalise(definition);
   }
   if (const auto make_portable = kind.rules->make_portable; make_portable != nullptr && !make_portable(definition)) {
     return std::nullopt;

@@ -29,6 +29,14 @@ Json defaulted_spec(const Kind& kind, Json spec, Addresses addresses) {
 
 }  // namespace
 
+size_t annotation_bytes(const Json& holder) {
+  size_t size = 0;
+  for (const auto& annotation : dig(holder, {"metadata", "annotations"}).items()) {
+    size += annotation.key().size() + text_at(annotation.value(), {}).size();
+  }
+  return size;
+}
+
 Json as_shown(const Kind& kind, Json resource) {
   if (kind.writable() && resource.is_object()) {
     resource["spec"] = normalised_spec(kind, std::move(resource["spec"]), Addresses::as_typed);

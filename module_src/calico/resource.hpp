@@ -5,6 +5,10 @@
 
 namespace tortie {
 
+/// Calico's limit for the annotations of one object, or of one rule of a policy.
+inline constexpr size_t most_annotation_bytes = 262144;
+size_t annotation_bytes(const Json& holder);
+
 /// A stored resource as calicoctl shows it: with the defaults that Calico fills in on reading. Cheap for a Node.
 Json as_shown(const Kind& kind, Json resource);
 

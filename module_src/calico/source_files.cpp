@@ -85,7 +85,7 @@ Definitions read_source_files(const Json& files, State state, UnknownFields unkn
     try {
       documents = parse_documents(*bytes, {name, ErrorKind::invalid_argument, &journal});
     } catch (const Error& error) {
-      all.problems.push_back({.code = ProblemCode::malformed_definition, .msg = error.what()});
+      all.problems.push_back({.code = ProblemCode::malformed_definition, .msg = error.what(), .file = name});
     }
     for (const Json& document : documents) {
       budget.charge_values(document);
@@ -99,6 +99,10 @@ Definitions read_source_files(const Json& files, State state, UnknownFields unkn
         warning = fmt::format("{}: {}", name, warning);
       }
       all.changes.push_back(std::move(change));
+    }
+    for (Change& change : own.flawed) {
+      change.file = name;
+      all.flawed.push_back(std::move(change));
     }
   }
   warn_of_repeats(all.changes, journal);

@@ -89,6 +89,8 @@ class Datastore {
   virtual void probe() = 0;
   /// The certificates in use so far: {role, source, subject, not_before, not_after, days_left}.
   [[nodiscard]] virtual Json certificates() const = 0;
+  /// Whether it is Kubernetes with Calico's projectcalico.org/v3 CRDs. Known after the first read.
+  [[nodiscard]] virtual bool is_native() const { return false; }
   /// Null for etcd.
   virtual KubernetesCore* core() { return nullptr; }
 

@@ -55,7 +55,7 @@ std::optional<Ref> other_spelling(const Ref& ref) {
   return behind_default_tier(bare) ? std::optional(bare) : std::nullopt;
 }
 
-bool spellings_are_one(Datastore& store) { return store.version() < Version{3, 32, 0}; }
+bool spellings_are_one(Datastore& store) { return store.version() < Version{3, 32, 0} && !store.is_native(); }
 
 bool answers_to(Datastore& store, const Stored& stored, const Ref& ref) {
   return text_at(stored.resource, {"metadata", "name"}) == ref.name || spellings_are_one(store);
@@ -69,6 +69,11 @@ StoredName name_to_create(Datastore& store, const Ref& ref, const Json& resource
   const std::optional<Version> version = store.version();
   return {is_prefixed ? behind_default_tier(ref).value_or(ref).name : ref.name,
           !version || *version >= Version{3, 29, 4} ? ref.name : ""};
+}
+
+std::string name_to_record(const Kind& kind, const std::string& stored_name, const Json& resource) {
+  const std::string& name = text_at(resource, {"metadata", "name"});
+  return kind.storage.is_tiered && name != stored_name && tier_of(resource) != default_tier ? name : "";
 }
 
 std::optional<Stored> find_stored(Datastore& store, const Ref& ref) {

@@ -37,6 +37,10 @@ struct StoredName {
 /// reads.
 StoredName name_to_create(Datastore& store, const Ref& ref, const Json& resource);
 
+/// For a policy that is stored as default.NAME and leaves the default tier: without a record, its name would change.
+/// Otherwise "".
+std::string name_to_record(const Kind& kind, const std::string& stored_name, const Json& resource);
+
 /// As `get`, and also finds NAME when asked for default.NAME. From v3.32 these are two policies, so only for showing.
 std::optional<Stored> find_stored(Datastore& store, const Ref& ref);
 

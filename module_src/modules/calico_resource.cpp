@@ -128,9 +128,9 @@ Module calico_resource_module() {
   return {
       .name = "calico_resource",
       .summary = "Create, change and delete Calico resources as calicoctl would",
-      .description = {"Writes BGPPeers, BGPConfigurations, BGPFilters, FelixConfigurations, IPPools, IPReservations, "
-                      "the IPAMConfiguration and existing Nodes, with Calico's "
-                      "own defaults and validation.",
+      .description = {"Writes BGP settings, pools, policies, tiers, network sets, host endpoints, the components' "
+                      "settings and existing Nodes, with Calico's own defaults and validation. That is every kind that "
+                      "calicoctl writes, except WorkloadEndpoint, Profile and CalicoNodeStatus.",
                       "All the objects are validated before the first is written. They are then written in order, each "
                       "only if it differs."},
       .writes = true,

@@ -5,6 +5,7 @@ namespace tortie {
 Module calico_node_module();
 Module calico_resource_module();
 Module calico_resource_info_module();
+Module calico_validate_module();
 Module calico_version_check_module();
 Module calico_wait_for_datastore_module();
 Module calico_topology_info_module();
@@ -37,6 +38,7 @@ const std::vector<Module>& all_modules() {
       calico_node_module(),
       calico_resource_module(),
       calico_resource_info_module(),
+      calico_validate_module(),
       calico_version_check_module(),
       calico_wait_for_datastore_module(),
       calico_topology_info_module(),

@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "calico/kinds/tier.hpp"
 #include "calico/ownership.hpp"
 #include "calico/resource.hpp"
 #include "datastore/policy_names.hpp"
@@ -44,7 +45,8 @@ Problem problem_from(ProblemCode code, const Ref& ref, const Error& error) {
 bool stores_something(const Step& step) { return is_write(step.action) && step.after; }
 
 bool is_named_blindly(const BatchItem& item) {
-  return item.planned.action == Action::created && !item.change.release && behind_default_tier(item.change.ref);
+  return item.planned.action == Action::created && !item.change.release && behind_default_tier(item.change.ref) &&
+         tier_of(*item.planned.after) == default_tier;
 }
 
 }  // namespace
@@ -131,6 +133,7 @@ void BatchCheck::read(std::vector<BatchItem>& items) {
         objects.erase(label);
       }
     }
+    change.is_for_kubernetes = type_ == DatastoreType::kubernetes;
     if (rules_of(*change.ref.kind).follows_release ||
         (type_ == DatastoreType::etcdv3 && change.state != State::absent && change.ref.kind->has_crd())) {
       follow_release(change, release(), item.stored ? std::optional(item.stored->resource) : std::nullopt);
@@ -343,7 +346,7 @@ Objections BatchCheck::run(std::vector<BatchItem>& items) {
     all.warnings.insert(all.warnings.end(), warnings.begin(), warnings.end());
   }
   check_neighbours(items, all);
-  if (std::ranges::any_of(items, is_named_blindly)) {
+  if (std::ranges::any_of(items, is_named_blindly) && !store_.is_native()) {
     all.warnings.emplace_back(
         "The cluster shows no Calico version, so new policies of the default tier are stored as default.NAME, which "
         "every release enforces. calicoctl from v3.32 finds them by that name, until kube-controllers renames them.");

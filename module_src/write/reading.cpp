@@ -20,17 +20,13 @@ bool is_worth_a_list(const Kind& kind, DatastoreType type, size_t wanted) {
 
 /// Fills in the entries of a kind. False when a list can't stand in for reading each.
 bool read_by_list(Datastore& store, const Kind& kind, StoredObjects& objects) {
-  const auto ref_of = [&](const Json& resource) {
-    return Ref{&kind, text_at(resource, {"metadata", "name"}),
-               kind.namespaced ? text_at(resource, {"metadata", "namespace"}) : ""};
-  };
   const auto is_wanted = [&](const Ref& ref) {
     const std::optional<Ref> other = other_spelling(ref);
     return objects.contains(ref.label()) || (other && objects.contains(other->label()));
   };
   Listing listing;
   try {
-    listing = store.list_stored(kind, "", [&](const Json& resource) { return is_wanted(ref_of(resource)); });
+    listing = store.list_stored(kind, "", [&](const Json& resource) { return is_wanted(shown_ref(kind, resource)); });
   } catch (const Error& error) {
     // A right to read each object is no right to list them.
     if (error.kind() == ErrorKind::forbidden) {
@@ -45,10 +41,7 @@ bool read_by_list(Datastore& store, const Kind& kind, StoredObjects& objects) {
   }
   for (Stored& stored : listing.objects) {
     // As `get` finds a policy: by the name that it is stored under, or else behind the default tier's.
-    Ref ref = ref_of(stored.resource);
-    if (kind.storage.is_tiered) {
-      ref.name = stored.key.substr(stored.key.rfind('/') + 1);
-    }
+    const Ref ref = kind.storage.is_tiered ? stored_ref(kind, stored) : shown_ref(kind, stored.resource);
     if (const std::optional<Ref> bare = behind_default_tier(ref) ? std::nullopt : other_spelling(ref)) {
       const auto entry = objects.find(bare->label());
       if (entry != objects.end() && !entry->second && answers_to(store, stored, *bare)) {

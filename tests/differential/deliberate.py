@@ -24,6 +24,7 @@ DIFFERENCES = {
     SCHEMA_IN_ETCD: Difference(we_refuse=True, where="v3.31.5 etcdv3"),
     "Values that mean nothing": Difference(we_refuse=True),
     "Kubernetes' own rules": Difference(we_refuse=True),
+    "Names of Kubernetes' policies": Difference(we_refuse=True, where="v3.32.1"),
     "Blank cluster ID": Difference(we_refuse=True),
     "Decimal AS number": Difference(we_refuse=True),
     "Large annotations": Difference(we_refuse=True, where="kubernetes"),
@@ -35,6 +36,8 @@ DIFFERENCES = {
     "Last BGP field": Difference(we_refuse=False),
     "What Calico keeps": Difference(we_refuse=False),
     "Labels merge": Difference(we_refuse=False),
+    "Default tier in a patch": Difference(we_refuse=False, where="v3.31.5"),
+    "Empty list in a rule": Difference(we_refuse=False, where="v3.32.1 kubernetes"),
     "No needless write": Difference(we_refuse=False),
 }
 

@@ -5,7 +5,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from lab import Store
+from lab import Store, resource
 from lab.calicoctl import Calicoctl
 from lab.client import Json
 
@@ -33,11 +33,8 @@ def _create_together(calicoctl: Calicoctl, store: Store, cases: list[Case]) -> l
     assert "failed to execute command" not in said.lower(), said
     names = {kind: set(store.names(kind)) for kind in {case.kind for case in cases}}
     crashed = "panic: " in said
-    return [
-        case
-        for case in cases
-        if names[case.kind] & {*case.stored_names} or (crashed and _alone(calicoctl, store, case))
-    ]
+    stored = {case for case in cases if names[case.kind].intersection(case.stored_names)}
+    return [case for case in cases if case in stored or (crashed and _alone(calicoctl, store, case))]
 
 
 def write(calicoctl: Calicoctl, store: Store, cases: list[Case]) -> list[Case]:
@@ -51,10 +48,6 @@ def write(calicoctl: Calicoctl, store: Store, cases: list[Case]) -> list[Case]:
 def export(calicoctl: Calicoctl, store: Store, cases: list[Case]) -> dict[Case, Json]:
     if not cases:
         return {}
-    names = [
-        {key: case.document[key] for key in ("apiVersion", "kind")}
-        | {"metadata": {"name": case.name} | ({"namespace": case.namespace} if case.namespace else {})}
-        for case in cases
-    ]
+    names = [resource(case.kind, case.name, namespace=case.namespace) for case in cases]
     shown = json.loads(calicoctl.ok(store, "get", "-f", "-", "-o", "json", document=names))
     return dict(zip(cases, shown if isinstance(shown, list) else [shown], strict=True))

@@ -4,6 +4,7 @@
 #include "calico/change.hpp"
 #include "calico/kinds/rules.hpp"
 #include "calico/resource.hpp"
+#include "calico/standalone_check.hpp"
 #include "fuzz.hpp"
 
 namespace {
@@ -58,6 +59,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   }
   const State state = size % 3 == 0 ? State::replaced : State::present;
   const UnknownFields unknown_fields = size % 2 == 0 ? UnknownFields::allow : UnknownFields::refuse;
+  check_standalone(read_definitions(documents, state, unknown_fields), 27 + static_cast<int>(size % 7));
   for (Change& change : read_definitions(documents, state, unknown_fields).changes) {
     const Kind& kind = *change.ref.kind;
     const Json normalised = comparable(kind, as_shown(kind, documents.back()));

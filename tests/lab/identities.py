@@ -26,7 +26,7 @@ RULES = {
         },
     ],
     "node-reader": [_GET_NODES],
-    "set-writer": [{"apiGroups": _CALICO_GROUPS, "resources": ["networksets"], "verbs": ["get", "create"]}],
+    "set-writer": [_GET_NODES, {"apiGroups": _CALICO_GROUPS, "resources": ["networksets"], "verbs": ["get", "create"]}],
     "peer-writer": [
         _GET_NODES,
         {"apiGroups": _CALICO_GROUPS, "resources": ["bgppeers"], "verbs": ["get", "create", "update"]},

@@ -1,6 +1,7 @@
 #include <array>
 #include <set>
 
+#include "calico/change.hpp"
 #include "calico/kinds/rules.hpp"
 
 namespace tortie {
@@ -112,12 +113,21 @@ void relate_controllers(const std::string& name, const Relations& spec) {
   }
 }
 
+void check_label_syncing(const Change& change, const Json& /*desired*/, Problems& problems) {
+  const Json& syncing = dig(change.patch, {"spec", "controllers", "node", "syncLabels"});
+  if (change.is_for_kubernetes && syncing == "Disabled") {
+    problems.bad_value(ProblemCode::bad_value, "spec.controllers.node.syncLabels", syncing,
+                       "must be Enabled with the Kubernetes datastore, where a Node has Kubernetes' labels anyway");
+  }
+}
+
 constexpr WriteRules kube_controllers_rules{
     .fields = row::kube_controllers_configuration,
     // It can give every node a host endpoint.
     .rank = ranks::host_endpoint,
     .write_defaults = add_controller_defaults,
     .check_fields = relate_controllers,
+    .check_outcome = check_label_syncing,
     .is_policy = true,
 };
 

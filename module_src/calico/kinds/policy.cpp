@@ -55,6 +55,14 @@ bool is_converted_name(std::string_view name) {
 
 bool is_converted_policy(const Json& policy) { return is_converted_name(text_at(policy, {"metadata", "name"})); }
 
+/// In etcd, kube-controllers keeps such a copy of each of Kubernetes' policies.
+void refuse_kubernetes_copy(Json& definition, Problems& problems) {
+  if (const std::string& name = text_at(definition, {"metadata", "name"}); name.starts_with("knp.default.")) {
+    problems.bad_value(ProblemCode::bad_value, "metadata.name", name,
+                       "stands for one of Kubernetes' own policies. Change that one, with kubectl");
+  }
+}
+
 /// As ValidateTieredPolicyName, and the validator's patterns.
 void check_policy_name(const std::string& name, const Relations& spec) {
   const auto refuse = [&](std::string_view rule) {
@@ -69,8 +77,8 @@ void check_policy_name(const std::string& name, const Relations& spec) {
     if (dots > 0) {
       refuse("must have no '.' before Calico v3.29");
     }
-  } else if (spec.is_before(first_release_with_free_names) && !name.starts_with(tier + ".") &&
-             (dots > 0 || tier != default_tier)) {
+  } else if (spec.is_before(first_release_with_free_names) && (spec.extent == Extent::whole || !given.empty()) &&
+             !name.starts_with(tier + ".") && (dots > 0 || tier != default_tier)) {
     refuse(fmt::format("must be {} before Calico v3.32, since spec.tier is {}",
                        tier == default_tier ? "NAME or default.NAME" : excerpt(tier) + ".NAME", quote(tier)));
   }
@@ -124,7 +132,9 @@ std::vector<Ref> policy_tier(const Json& policy) {
 void check_policy_tier(const Json& policy, const std::optional<Json>& stored, Neighbours& neighbours,
                        Problems& problems) {
   for (const Ref& tier : policy_tier(policy)) {
-    if (!neighbours.exists(tier)) {
+    // Until calico-node first starts, the tiers that it makes are missing too.
+    if (!neighbours.exists(tier) &&
+        (!is_built_in_tier(tier.name) || neighbours.exists({&kinds::cluster_information, "default"}))) {
       const bool untouched = stored && tier_of(*stored) == tier.name;
       problems.bad_value(untouched ? ProblemCode::already_stored : ProblemCode::missing_parent, "spec.tier", tier.name,
                          "names a Tier that does not exist. Create it before the policy");
@@ -147,11 +157,12 @@ constexpr WriteRules policy_rules(std::span<const Field> fields, decltype(WriteR
       .rank = ranks::policy,
       .first_release = first_release,
       .follows_release = true,
+      .read_definition = refuse_kubernetes_copy,
       .complete = complete_policy,
       .canonicalise = canonicalise_policy,
       .check_fields = relate,
       .check_neighbours = check_policy_tier,
-      .find_caveats = find_policy_caveats,
+      .check_outcome = find_policy_caveats,
       .references = policy_tier,
       .is_policy = true,
       .is_calicos_own = is_converted_policy,

@@ -105,10 +105,10 @@ void complete_policy(const Change& change, const std::optional<Json>& stored, Js
   static const Json none;
   settle_types(change, stored ? dig(*stored, {"spec"}) : none, spec);
   const bool is_recent = change.release >= first_release_with_free_names;
-  set_empty_sides(spec, is_recent ? EmptySides::omitted : EmptySides::stored);
+  set_empty_sides(spec, is_recent && change.is_for_kubernetes ? EmptySides::omitted : EmptySides::stored);
   const std::string tier = tier_of(desired);
   if (is_recent || tier != default_tier || (stored && tier_of(*stored) != tier)) {
-    desired["metadata"]["labels"][tier_label] = tier;
+    desired["metadata"].merge_patch({{"labels", {{tier_label, tier}}}});
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "calico/resource.hpp"
 #include "calico/values/address.hpp"
 #include "calico/values/scalars.hpp"
 
@@ -105,6 +106,10 @@ void relate_policy_rule(const Relations& rule) {
   }
   relate_icmp(rule);
   relate_http(rule);
+  if (annotation_bytes(rule.object) > most_annotation_bytes) {
+    rule.problems.add(ProblemCode::too_large, rule.path + ".metadata.annotations",
+                      fmt::format("must hold at most {} bytes", most_annotation_bytes));
+  }
 }
 
 }  // namespace

@@ -72,8 +72,8 @@ struct WriteRules {
                            Problems& problems) = nullptr;
   /// Those between an object that is about to be deleted and other objects.
   void (*check_deletion)(const Change& change, Neighbours& neighbours, Problems& problems) = nullptr;
-  /// Reports, as a `caveat`, what the author of a sound change may not expect of it.
-  void (*find_caveats)(const Change& change, const Json& desired, Problems& problems) = nullptr;
+  /// Those between a change and its result. What its author may merely not expect is a `caveat`.
+  void (*check_outcome)(const Change& change, const Json& desired, Problems& problems) = nullptr;
 
   /// The objects that a resource names, which should exist for as long as it does.
   std::vector<Ref> (*references)(const Json& resource) = nullptr;

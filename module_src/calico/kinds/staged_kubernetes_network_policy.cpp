@@ -91,7 +91,7 @@ constexpr WriteRules staged_kubernetes_policy_rules{
     .follows_release = true,
     .canonicalise = drop_default_staged_action,
     .check_fields = relate_kubernetes_policy,
-    .find_caveats = find_policy_caveats,
+    .check_outcome = find_policy_caveats,
     .is_policy = true,
 };
 

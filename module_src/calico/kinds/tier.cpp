@@ -140,6 +140,8 @@ constexpr WriteRules tier_rules{
 
 }  // namespace
 
+bool is_built_in_tier(std::string_view name) { return built_in_tier(name) != nullptr; }
+
 std::string tier_of(const Json& policy) {
   const std::string& tier = text_at(policy, {"spec", "tier"});
   return tier.empty() ? std::string(default_tier) : tier;

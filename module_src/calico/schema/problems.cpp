@@ -58,6 +58,7 @@ void name_file(ProblemList& problems, const std::string& file) {
   }
   for (Problem& problem : problems) {
     problem.msg = fmt::format("{}: {}", file, problem.msg);
+    problem.file = file;
   }
 }
 

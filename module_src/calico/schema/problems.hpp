@@ -60,6 +60,7 @@ struct Problem {
   /// The other field of a rule between two.
   std::string other_field;
   std::string in_namespace;
+  std::string file;
 
   [[nodiscard]] bool is_warning() const { return code == ProblemCode::already_stored || code == ProblemCode::caveat; }
   /// Whether both say that the same value breaks the same rule.

@@ -255,9 +255,8 @@ std::string port_name(std::string_view text) {
 std::string port_range_or_name(std::string_view text) { return port_name(text).empty() ? "" : port_range(text); }
 
 std::string rule_port(std::string_view text) {
-  const bool named = is_word(text, "_.-", 128) && !std::ranges::all_of(text, is_digit);
-  return unless(named || port_range(text).empty(),
-                "must be a port from 1 to 65535, a range such as 30000:32767, or a port's name");
+  return unless(port_range_or_name(text).empty(),
+                "must be a port from 1 to 65535, a range such as 30000:32767, or a port's name in lower case");
 }
 
 std::string protocol(std::string_view text) {

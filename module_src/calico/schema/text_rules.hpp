@@ -71,7 +71,6 @@ std::string openstack_region(std::string_view text);
 std::string port_range(std::string_view text);
 std::string port_range_or_name(std::string_view text);
 std::string port_name(std::string_view text);
-/// A port in a policy's rule, where more names pass than a port can have.
 std::string rule_port(std::string_view text);
 std::string protocol(std::string_view text);
 std::string ip_version(std::string_view text);

@@ -84,10 +84,6 @@ std::string scalar_rule(const Field& field, const Json& value) {
     case FieldType::ports:
     case FieldType::protocol:
     case FieldType::int_or_text:
-      // As text, -1 would pass for a name.
-      if (value.is_number_integer() && !integer_within(value, 0, INT64_MAX)) {
-        return field.rule("");
-      }
       return field.rule(value.is_number_integer() ? to_text(value) : text_at(value, {}));
     case FieldType::dscp:
       return value.is_string() || integer_within(value, 0, UINT8_MAX) ? "" : "must be a DSCP number or class name";

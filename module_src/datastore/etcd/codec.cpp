@@ -185,7 +185,10 @@ Entry entry_replacing(const Kind& kind, const Stored& current, const Json& resou
     entry.key = current.key;
     return entry;
   }
-  const StoredName name{current.key.substr(current.key.rfind('/') + 1), text_at(current.raw, {"name"})};
+  StoredName name{current.key.substr(current.key.rfind('/') + 1), text_at(current.raw, {"name"})};
+  if (name.recorded.empty()) {
+    name.recorded = name_to_record(kind, name.name, resource);
+  }
   return resource_entry(current.key, kind.storage.is_tiered ? name : StoredName(), resource);
 }
 

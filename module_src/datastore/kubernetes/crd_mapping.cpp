@@ -120,8 +120,10 @@ Json resource_to_crd(const Ref& ref, const std::optional<Stored>& current, const
   Json inner;
   if (group == CrdGroup::v1) {
     inner = current ? calico_metadata(metadata) : Json{{"creationTimestamp", to_timestamp(std::time(nullptr))}};
-    if (!new_name.recorded.empty()) {
-      inner["name"] = new_name.recorded;
+    const std::string recorded =
+        current ? name_to_record(*ref.kind, text_at(metadata, {"name"}), resource) : new_name.recorded;
+    if (!recorded.empty()) {
+      inner["name"] = recorded;
     }
     if (ref.kind->storage.to_v1 != nullptr) {
       ref.kind->storage.to_v1(raw["spec"]);

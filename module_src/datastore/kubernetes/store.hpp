@@ -26,6 +26,7 @@ class KubernetesStore final : public Datastore {
   std::optional<Json> rehearse(const Ref& ref, const std::optional<Stored>& current, const Json& resource) override;
   std::optional<Error> size_refusal(const Ref& ref, const std::optional<Stored>& current,
                                     const Json& resource) override;
+  [[nodiscard]] bool is_native() const override { return groups_.assumed() == CrdGroup::native; }
   NamespaceState namespace_state(const std::string& name) override;
   Written create(const Ref& ref, const Json& resource) override;
   Written replace(const Ref& ref, const Stored& current, const Json& resource) override;

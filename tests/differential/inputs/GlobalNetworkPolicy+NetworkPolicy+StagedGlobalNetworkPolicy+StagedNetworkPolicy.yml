@@ -18,7 +18,11 @@
   odd: [default, tier-a]
 - under: metadata
   fields: name
-  odd: [default.<own>, other.<own>, a.b.<own>, knp.default.<own>, ossg.default.<own>]
+  odd: [default.<own>, other.<own>, a.b.<own>, ossg.default.<own>]
+- under: metadata
+  fields: name
+  differs: Names of Kubernetes' policies
+  odd: [knp.default.<own>]
 - under: metadata
   fields: labels annotations
   usual: [{team: a}]
@@ -26,7 +30,12 @@
   under: metadata
   fields: namespace
   usual: [web]
-  odd: [missing, "", Web]
+  odd: [missing, ""]
+- kinds: NetworkPolicy StagedNetworkPolicy
+  under: metadata
+  fields: namespace
+  differs: Values that mean nothing
+  odd: [Web]
 - kinds: &staged StagedGlobalNetworkPolicy StagedNetworkPolicy
   fields: stagedAction
   usual: [Set, Learn, Ignore]
@@ -178,14 +187,20 @@
   under: *rule
   fields: source.nets destination.notNets
   with: *allow
-  odd: [[], [0.0.0.0/0], ["::/0"], ["0::/0"], [0.0.0.0/00], [192.0.2.1], [192.0.2.1/24], [192.0.2.1/32], ["2001:DB8::/32"], [""], [banana],
+  odd: [[0.0.0.0/0], ["::/0"], ["0::/0"], [192.0.2.1], [192.0.2.1/24], [192.0.2.1/32], ["2001:DB8::/32"], [""], [banana],
         [192.0.2.0/24, 192.0.2.0/24], [192.0.2.0/24, "2001:db8::/32"], ["::ffff:192.0.2.0/120"], 192.0.2.0/24]
+- kinds: *one
+  under: *rule
+  fields: destination.notNets
+  with: *allow
+  differs: Values that mean nothing
+  odd: [[0.0.0.0/00]]
 - kinds: *one
   under: *rule
   fields: destination.ports source.notPorts
   with: *tcp
-  odd: [[], [0], [1], [65535], [65536], [-1], ["80"], ["080"], ["80:80"], ["90:80"], ["0:80"], ["1:65536"], ["80:"], [80-90], ["-1"], [HTTP_2.x],
-        [<128 x a>], [<129 x a>], [""], [a b], [80, 80], [80.5], [true], 80]
+  odd: [[0], [1], [65535], [65536], [-1], ["80"], ["080"], ["80:80"], ["90:80"], ["0:80"], ["1:65536"], ["80:"], [80-90], ["-1"], [HTTP_2.x],
+        [<15 x a>], [<16 x a>], [""], [a b], [80, 80], [80.5], [true], 80]
 - kinds: *one
   under: *rule
   fields: source.selector source.notSelector source.namespaceSelector source.serviceAccounts.selector
@@ -243,6 +258,17 @@
   fields: metadata
   with: *allow
   odd: [{}, {annotations: {}}, {annotations: {a b: c}}, {annotations: {Example.org/A: b c}}, {labels: {a: b}}]
+- kinds: NetworkPolicy
+  under: *rule
+  fields: metadata.annotations
+  with: *allow
+  odd: [{a: <262144 x b>}]
+- kinds: *one
+  under: *rule
+  fields: source.nets destination.notNets destination.ports source.notPorts
+  with: *tcp
+  differs: Empty list in a rule
+  odd: [[]]
 
 # Over a stored policy
 - kinds: &enforced GlobalNetworkPolicy NetworkPolicy
@@ -253,4 +279,5 @@
   fields: .
   stored: *stored
   patch: true
+  differs: Default tier in a patch
   odd: *edits

@@ -10,11 +10,11 @@
 - fields: controllers
   name: default
   usual:
-    - {node: {reconcilerPeriod: 90s, syncLabels: Disabled, leakGracePeriod: 0s, hostEndpoint: {autoCreate: Enabled, createDefaultHostEndpoint: Disabled}}}
+    - {node: {reconcilerPeriod: 90s, syncLabels: Enabled, leakGracePeriod: 0s, hostEndpoint: {autoCreate: Enabled, createDefaultHostEndpoint: Disabled}}}
     - {policy: &period {reconcilerPeriod: 1h}, workloadEndpoint: *period, serviceAccount: *period, namespace: *period}
     - {loadBalancer: {assignIPs: RequestedServicesOnly}}
   odd: [{node: {}, policy: {}, loadBalancer: {}}, {policyMigration: {}}, {policyMigration: {enabled: Disabled}}, {loadBalancer: {assignIPs: All}},
-        {node: {syncLabels: enabled}}, {node: {hostEndpoint: {createDefaultHostEndpoint: Other}}}]
+        {node: {syncLabels: enabled}}, {node: {syncLabels: Disabled}}, {node: {hostEndpoint: {createDefaultHostEndpoint: Other}}}]
 - fields: controllers.node.hostEndpoint.templates
   name: default
   odd:

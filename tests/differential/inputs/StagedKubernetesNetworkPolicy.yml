@@ -19,7 +19,7 @@
 - fields: ingress[].ports[] egress[].ports[]
   usual: [{protocol: UDP, port: 53}, {port: http}, {port: 8000, endPort: 8080}]
 - fields: ingress[].ports[]
-  odd: [{}, {protocol: SCTP}, {port: "80"}, {port: 65536}, {port: "80:90"}, {port: ""}, {port: a b}, {port: http, endPort: 90}, {port: 90, endPort: 80},
+  odd: [{}, {protocol: SCTP}, {port: "80"}, {port: 65536}, {port: ""}, {port: a b}, {port: http, endPort: 90}, {port: 90, endPort: 80},
         {port: 80, endPort: 80}, {port: 80, endPort: 65536}, {endPort: 80}]
 - under: metadata
   fields: name
@@ -39,3 +39,4 @@
     - {ingress: [{from: [{ipBlock: {}}]}]}
     - {ingress: [{ports: [{protocol: tcp, port: 80}]}]}
     - {ingress: [{ports: [{port: 0}]}]}
+    - {ingress: [{ports: [{port: HTTP}]}]}

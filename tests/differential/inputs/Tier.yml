@@ -16,12 +16,14 @@
   name: default
   stored: {spec: {order: 1000000, defaultAction: Deny}}
   odd: [{}, {order: 5}, {defaultAction: Pass}]
+# calicoctl makes these itself before it applies anything, so only an update shows its verdict.
 - fields: .
   name: adminnetworkpolicy
+  stored: &made {spec: {order: 1000, defaultAction: Pass}}
   odd: &built_in [{}, {order: 1000}, {order: 1000, defaultAction: Pass}, {order: 10000000}, {order: 10000000, defaultAction: Pass}]
-- {fields: ., name: baselineadminnetworkpolicy, odd: *built_in}
-- {fields: ., name: kube-admin, odd: *built_in}
-- {fields: ., name: kube-baseline, odd: *built_in}
+- {fields: ., name: baselineadminnetworkpolicy, stored: &last {spec: {order: 10000000, defaultAction: Pass}}, odd: *built_in}
+- {fields: ., name: kube-admin, stored: *made, odd: *built_in}
+- {fields: ., name: kube-baseline, stored: *last, odd: *built_in}
 - fields: .
   stored: &stored {spec: {order: 5, defaultAction: Pass}}
   odd: [{}, {order: 6}]

@@ -111,7 +111,7 @@ def test_an_object_that_cannot_be_read_fails_the_export(etcd):
 
 
 def test_the_page_exports_and_applies_and_only_exported_files_are_touched(etcd, tmp_path):
-    (_, command), (_, shown), (_, playbook) = BLOCKS
+    (_, command), (_, shown), (_, playbook) = BLOCKS[:3]
     etcd.install_calico()
     etcd.put(yaml.safe_load(shown))
     for name in ("gone", "by-hand"):

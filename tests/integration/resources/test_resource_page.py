@@ -5,6 +5,7 @@ import re
 import yaml
 
 from differential import verdicts
+from differential.cases import all_cases
 from differential.deliberate import DIFFERENCES
 from lab import ROOT, run_playbook
 
@@ -41,3 +42,5 @@ def test_its_figures_are_those_of_the_table():
     for target in verdicts.TARGETS:
         refused = sum(row[target] == verdicts.REFUSED for row in rows)
         assert f"| {target.replace(' ', ' | ')} | {len(rows):,} | {len(rows) - refused:,} | {refused:,} |" in PAGE
+    of_policy = [case for case in all_cases() if re.search("Policy|Tier|Set|Endpoint|Controllers", case.kind)]
+    assert f"{len(of_policy):,} of the\nobjects are policies" in PAGE

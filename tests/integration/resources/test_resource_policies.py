@@ -105,6 +105,14 @@ def test_after_an_upgrade_a_policy_is_found_under_its_old_name(store, padding):
     assert store.names("GlobalNetworkPolicy") == ["default.x"]
 
 
+def test_a_policy_from_before_names_were_recorded_keeps_its_name_in_another_tier(store):
+    store.install_calico("v3.28.5")
+    apply(store, policy("x")).ok(changed=True)
+    store.install_calico("v3.32.1")
+    converge(store, [resource("Tier", "edge"), policy("x", {"tier": "edge", **RULES})])
+    assert store.run("calico_resource_info", kind="gnp").ok().names == ["x"]
+
+
 def test_previous_takes_back_a_new_rule_list_and_its_type(store):
     store.install_calico()
     apply(store, policy("x")).ok()
@@ -129,7 +137,7 @@ def test_a_missing_namespace_and_tier_are_named_before_any_write(kube, check_mod
 
 def test_without_the_right_to_read_namespaces_a_dry_run_finds_the_missing_one(kube):
     definitions = [resource("NetworkSet", "offices", namespace=name) for name in ("default", "nowhere")]
-    as_writer = kube.connection_as("set-writer")
+    as_writer = {**kube.connection_as("set-writer"), "on_harm": "ignore"}
     apply_without_writing(kube, definitions, **as_writer).failure("not_found", "namespace 'nowhere'").at_once()
     apply(kube, definitions[0], **as_writer).ok(changed=True)
 

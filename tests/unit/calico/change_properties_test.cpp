@@ -9,6 +9,7 @@
 #include "calico/kinds/rules.hpp"
 #include "calico/resource.hpp"
 #include "calico/schema/field.hpp"
+#include "calico/standalone_check.hpp"
 
 using namespace tortie;
 
@@ -113,6 +114,22 @@ TEST_CASE("normalising is stable, and showing or writing an object does not chan
       REQUIRE(comparable(kind, as_shown(kind, stored)) == normalised);
       stored["spec"] = as_written(kind, stored["spec"]);
       REQUIRE(comparable(kind, stored) == normalised);
+    }
+  });
+}
+
+TEST_CASE("a check without a cluster takes any definition, and loses none of its problems") {
+  for_each_writable_kind([](const Kind& kind, Objects& objects) {
+    for (int turn = 0; turn < 100; ++turn) {
+      Json definition = objects.next(kind, true);
+      if (turn % 20 == 0) {
+        definition[turn % 40 == 0 ? "spec" : "metadata"] = turn % 3 == 0 ? Json::array({1}) : Json("x");
+      }
+      INFO(to_text(definition));
+      Definitions read =
+          read_definitions({definition}, turn % 3 == 0 ? State::patched : State::present, UnknownFields::refuse);
+      const size_t known = read.problems.size();
+      REQUIRE(check_standalone(std::move(read), oldest_release + turn % 7).size() >= known);
     }
   });
 }

@@ -42,6 +42,14 @@ TEST_CASE_FIXTURE(Cluster, "a missing tier stops a batch before its first write"
   CHECK(store.writes().empty());
 }
 
+TEST_CASE_FIXTURE(Cluster, "a built-in tier may be missing only until calico-node has run") {
+  const Json admin =
+      definition_of(kinds::global_network_policy, "adminnetworkpolicy.a", {{"tier", "adminnetworkpolicy"}});
+  CHECK(run({admin}).starts_with("not_found"));
+  store.erase("ClusterInformation", "default");
+  CHECK(run({admin}) == "");
+}
+
 TEST_CASE_FIXTURE(Cluster, "within a stage a tier is written before its policies, and deleted after them") {
   CHECK(run({policy(), tier()}) == "");
   CHECK(run({tier(), policy()}, State::absent) == "");

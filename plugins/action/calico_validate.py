@@ -1,0 +1,1 @@
+tortie.py
