@@ -4,8 +4,9 @@ DOCUMENTATION = r"""
 module: calico_resource
 short_description: Create, change and delete Calico resources as calicoctl would
 description:
-  - Writes BGPPeers, BGPConfigurations, BGPFilters, FelixConfigurations, IPPools, IPReservations, the
-    IPAMConfiguration and existing Nodes, with Calico's own defaults and validation.
+  - Writes BGP settings, pools, policies, tiers, network sets, host endpoints, the components' settings
+    and existing Nodes, with Calico's own defaults and validation. That is every kind that calicoctl writes,
+    except WorkloadEndpoint, Profile and CalicoNodeStatus.
   - All the objects are validated before the first is written. They are then written in order, each only
     if it differs.
 version_added: 1.0.0

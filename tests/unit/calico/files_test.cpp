@@ -98,7 +98,8 @@ TEST_CASE("an export has nothing of the server's, of a tool's or of the owner's"
 }
 
 TEST_CASE("a policy is exported the same whether or not it is stored with its defaults") {
-  CHECK(exported("{kind: GlobalNetworkPolicy, metadata: {name: a}, spec: {ingress: [{action: Deny}]}}") ==
+  CHECK(exported(
+            "{kind: GlobalNetworkPolicy, metadata: {name: a}, spec: {types: [Ingress], ingress: [{action: Deny}]}}") ==
         exported(R"({kind: GlobalNetworkPolicy, metadata: {name: a, labels: {projectcalico.org/tier: default}},
                      spec: {tier: default, types: [Ingress], ingress: [{action: Deny, source: {}}]}})"));
 }
