@@ -1,5 +1,7 @@
 """calico_resource against the table of calicoctl's verdicts. This needs no calicoctl."""
 
+import re
+
 import pytest
 
 from differential import verdicts
@@ -10,6 +12,7 @@ from lab import crds
 TABLE = verdicts.read()
 # calicoctl refuses each of these whatever its value.
 UNUSABLE = {"FelixConfiguration.bpfExportBufferSizeMB", "IPPool.ipip", "IPPool.nat-outgoing"}
+WRONG_DIRECTION = re.compile(r"Policy\.(ingress\.destination\.services|egress\.source\.services|egress\.http)\.")
 
 
 @pytest.mark.parametrize("release", verdicts.RELEASES)
@@ -59,4 +62,4 @@ def test_every_field_of_the_crds_is_in_an_object_that_both_accept(release):
     for case in all_cases():
         if not case.differs and TABLE[case.id][f"{release} kubernetes"] != verdicts.REFUSED:
             fields -= paths_in_value(case.document["spec"], case.kind)
-    assert {".".join(path.split(".")[:2]) for path in fields} <= UNUSABLE
+    assert {".".join(path.split(".")[:2]) for path in fields if not WRONG_DIRECTION.search(path)} <= UNUSABLE
