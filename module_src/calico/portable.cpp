@@ -80,7 +80,7 @@ Json export_files(const std::vector<Json>& definitions) {
     const std::string folder = kind.namespaced ? path_part(text_at(definition, {"metadata", "namespace"})) + "/" : "";
     const std::string path =
         fmt::format("{}/{}{}.yaml", kind.plural, folder, path_part(text_at(definition, {"metadata", "name"})));
-    if (!files.emplace(path, fmt::format("{}{}\n---\n{}", export_mark, path, to_yaml(definition))).second) {
+    if (!files.emplace(path, fmt::format("{}{}\n{}", export_mark, path, to_yaml(definition))).second) {
       throw Error(ErrorKind::protocol,
                   fmt::format("two stored objects have the same name, and would both be {}. Delete one.", path));
     }

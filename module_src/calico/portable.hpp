@@ -12,7 +12,8 @@ namespace tortie {
 std::optional<Json> portable(const Kind& kind, const Json& resource);
 
 /// Each exported file begins with this and its own path, which tells it from a copy and from anybody else's file.
-inline constexpr std::string_view export_mark = "# Exported by Tortie as ";
+/// calicoctl would take a comment above the dashes for a document without a kind.
+inline constexpr std::string_view export_mark = "---\n# Exported by Tortie as ";
 
 /// The text of a YAML file for each definition, by its path: KINDS/NAME.yaml or KINDS/NAMESPACE/NAME.yaml.
 Json export_files(const std::vector<Json>& definitions);

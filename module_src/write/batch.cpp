@@ -67,11 +67,6 @@ ProblemList Batch::check(BatchMode mode) {
 
 void Batch::report(size_t index, Step step, std::optional<Error> error) {
   const std::scoped_lock lock(mutex_);
-  if (step.action == Action::skipped) {
-    for (const Ref& named : references_of(*outcomes_[index].ref.kind, step.after)) {
-      named_by_spared_.insert(named.label());
-    }
-  }
   outcomes_[index].step = std::move(step);
   outcomes_[index].error = std::move(error);
   if (listener_) {
@@ -116,6 +111,7 @@ Step Batch::write(size_t index) {
     }
     if (step.action == Action::skipped && is_pruning(item.change)) {
       journal_.warn(not_pruned(ref, "its owner's label was changed meanwhile."));
+      pruning_is_stale_ = true;
     }
     return step;
   };
@@ -152,11 +148,6 @@ void Batch::note_unfinished(const BatchItem& item) {
   }
 }
 
-bool Batch::is_named_by_spared(const Ref& ref) {
-  const std::scoped_lock lock(mutex_);
-  return named_by_spared_.contains(ref.label());
-}
-
 void Batch::run_item(size_t index, BatchMode mode, Pace& pace) {
   BatchItem& item = items_[index];
   const bool sends = needs_requests(item, mode);
@@ -164,8 +155,9 @@ void Batch::run_item(size_t index, BatchMode mode, Pace& pace) {
     note_unfinished(item);
     return;
   }
-  if (sends && is_pruning(item.change) && is_named_by_spared(item.change.ref)) {
-    journal_.warn(not_pruned(item.change.ref, "an object that stays names it."));
+  if (sends && is_pruning(item.change) && pruning_is_stale_) {
+    journal_.warn(
+        not_pruned(item.change.ref, "an object that was to go before it stays, and may need it. Run the task again."));
     pace.count();
     report(index, {Action::skipped, item.planned.before, item.planned.before});
     return;

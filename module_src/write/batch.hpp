@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <set>
 #include <span>
@@ -88,7 +89,6 @@ class Batch {
   Step write(size_t index);
   Step clear_and_delete(const BatchItem& item, const Planner& replan, const Progress& progress);
   [[nodiscard]] bool is_held_back(const BatchItem& item);
-  [[nodiscard]] bool is_named_by_spared(const Ref& ref);
   void note_unfinished(const BatchItem& item);
   void report(size_t index, Step step, std::optional<Error> error = std::nullopt);
   [[nodiscard]] std::optional<Error> failure() const;
@@ -101,6 +101,8 @@ class Batch {
   std::vector<BatchItem> items_;
   size_t stages_ = 0;
   std::optional<Pruning> pruning_;
+  /// An object stays that the later deletions were planned and judged without, such as a host endpoint.
+  std::atomic<bool> pruning_is_stale_ = false;
   Listener listener_;
 
   /// Guards the rest, and the listener's calls.
@@ -109,8 +111,6 @@ class Batch {
   /// The labels of objects whose change was not made, and of those that they still name.
   std::set<std::string> unfinished_;
   std::set<std::string> still_named_;
-  /// Those that are named by an object which was to be pruned, and stays.
-  std::set<std::string> named_by_spared_;
   /// What makes further writes pointless.
   std::optional<Error> stop_;
 };

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import contextlib
 import os
 import re
@@ -20,15 +19,15 @@ class Folder:
         self.mark = str(mark)
 
     def exported_text(self, name: str) -> str | None:
-        """The text of a file whose first line says that it was exported under this name, however git saved it."""
+        """The text of a file whose heading says that it was exported under this name, however git saved it."""
         path = self.root / name
         if path.is_symlink() or not path.is_file():
             return None
-        with path.open("rb") as file:
-            first = file.readline(1024).removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n")
-            if first != f"{self.mark}{name}".encode():
+        heading = f"{self.mark}{name}\n"
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            if file.read(len(heading)) != heading:
                 return None
-            return (first + b"\n" + file.read()).replace(b"\r\n", b"\n").decode(errors="replace")
+            return heading + file.read()
 
     def earlier_export(self) -> dict[str, str]:
         paths = [*self.root.glob("*/*.yaml"), *self.root.glob("*/*/*.yaml")]

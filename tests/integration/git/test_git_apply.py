@@ -102,6 +102,35 @@ def test_a_policy_is_not_pruned_under_its_other_spelling(store, release):
         assert store.names("GlobalNetworkPolicy") in (["default.a"], [name] if release >= "v3.32" else ["default.a"])
 
 
+def test_pruning_that_would_lock_out_is_refused_before_any_write(etcd):
+    etcd.install_calico()
+    etcd.add_node("n1")
+    endpoint = resource("HostEndpoint", "n1", {"node": "n1", "interfaceName": "*"})
+    allow = {"selector": "all()", "ingress": [{"action": "Allow"}], "egress": [{"action": "Allow"}]}
+    terms = {"keep_open": [{"protocol": "TCP", "port": 8443, "source": "198.51.100.7"}], **PRUNING}
+    etcd.run("calico_resource", definition=[endpoint, resource("GlobalNetworkPolicy", "allow", allow)], **terms).ok()
+    before = etcd.versions()
+
+    etcd.run("calico_resource", definition=[KEPT, endpoint], **terms).failure("harmful", "lockout", "8443")
+
+    assert etcd.versions() == before
+    assert actions(etcd.run("calico_resource", definition=KEPT, **terms).ok())[1:] == ["deleted n1", "deleted allow"]
+
+
+def test_a_kind_without_a_crd_has_nothing_to_prune_and_a_forbidden_one_fails(kube, front_for):
+    kube.put(owned("BGPPeer", "old"))
+    front = front_for(kube)
+    task = {"definition": KEPT, **PRUNING, **front.connection}
+    front.inject(faults.status(403), lambda request: "/tiers" in request.path, times=1)
+    front.inject(faults.reply(404, b"404 page not found", "text/plain"), lambda request: "/staged" in request.path)
+    before = kube.versions()
+
+    kube.run("calico_resource", **task).failure("forbidden", "Tier list, to prune")
+
+    assert kube.versions() == before
+    assert actions(kube.run("calico_resource", **task).ok()) == ["created kept", "deleted old"]
+
+
 def test_another_owners_object_is_taken_over_only_on_request(store):
     store.put(owned("BGPPeer", "p", owner="hand"))
     task = {"definition": [KEPT, resource("BGPPeer", "p")], "owner": "git"}

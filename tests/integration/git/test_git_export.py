@@ -64,7 +64,6 @@ def snapshot(folder):
 def test_an_export_applies_back_unchanged_and_to_the_other_datastore(request, direction):
     source, target = map(request.getfixturevalue, direction.split("-"))
     ipam_sample.fill(source)
-    target.install_calico()
     target.add_node("w1", ipv4="198.51.100.1/24", kube_labels={"zone": "other"})
     for store in (source, target):
         store.add_namespace("web")
@@ -90,6 +89,20 @@ def test_an_export_applies_back_unchanged_and_to_the_other_datastore(request, di
     assert export(target)["files"] == files
     assert target.get("Node", "w1")["spec"]["bgp"]["ipv4Address"] == "198.51.100.1/24"
     target.run("calico_resource", **task).ok(changed=False)
+
+
+def test_calicoctl_applies_the_exported_files(etcd, calicoctl, tmp_path):
+    etcd.install_calico(calicoctl.release)
+    etcd.put(resource("Tier", "default", {"order": 1000000, "defaultAction": "Deny"}))
+    # calicoctl would replace the Node, and doesn't know the IPAMConfiguration.
+    definition = [each for each in CONFIGURATION if each["kind"] not in ("Node", "IPAMConfiguration")]
+    etcd.run("calico_resource", definition=definition, on_harm="ignore").ok(changed=True)
+    files = export(etcd)["files"]
+    (tmp_path / "joined.yaml").write_text("".join(files.values()))
+
+    calicoctl.ok(etcd, "apply", "-f", str(tmp_path / "joined.yaml"))
+
+    assert export(etcd)["files"] == files
 
 
 def test_kind_all_takes_a_namespace_and_a_selector(store):

@@ -159,16 +159,16 @@ TEST_CASE_FIXTURE(Cluster, "an object that can't be read is not pruned, nor what
   CHECK(warned("BGPFilter f is not pruned: BGPPeer broken can't be read"));
 }
 
-TEST_CASE_FIXTURE(Cluster, "an object that changes its owner after the list is not pruned, nor what it names") {
-  put({object("BGPFilter f", "git"), object("BGPPeer p", "git", "{filters: [f]}")});
-  store.before_write = [&](const Ref&) { store.put(object("BGPPeer p", "hand", "{filters: [f]}")); };
+TEST_CASE_FIXTURE(Cluster, "an endpoint that changes its owner after the list stays, and so do its policies") {
+  put({object("GlobalNetworkPolicy ssh", "git"), object("HostEndpoint h", "git")});
+  store.before_write = [&](const Ref&) { store.put(object("HostEndpoint h", "hand")); };
   SUBCASE("the delete meets a conflict") {}
-  SUBCASE("the delete is lost") { store.fail("BGPPeer", {ErrorKind::connect, "lost."}, On::lost_requests, 1); }
+  SUBCASE("the delete is lost") { store.fail("HostEndpoint", {ErrorKind::connect, "lost."}, On::lost_requests, 1); }
   apply({});
-  CHECK(owner_of(store.peek("BGPPeer", "p")) == "hand");
-  CHECK(!store.peek("BGPFilter", "f").is_null());
+  CHECK(owner_of(store.peek("HostEndpoint", "h")) == "hand");
+  CHECK(!store.peek("GlobalNetworkPolicy", "ssh").is_null());
   CHECK(batch.outcomes().at(0).step.action == Action::skipped);
-  CHECK(warned("BGPPeer p is not pruned: its owner's label was changed"));
+  CHECK(warned("HostEndpoint h is not pruned: its owner's label was changed"));
 }
 
 TEST_CASE_FIXTURE(Cluster, "pruning can be held to a namespace, or to some kinds") {
