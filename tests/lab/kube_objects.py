@@ -23,6 +23,7 @@ def to_kube_node(node: Json, kube_labels: Mapping[str, str]) -> Json:
     values = {_BGP_ANNOTATIONS[field]: str(value) for field, value in bgp.items()}
     values |= {name: spec[field] for field, name in _SPEC_ANNOTATIONS.items() if field in spec}
     values |= {part: json.dumps(value) for part in ("labels", "annotations") if (value := node["metadata"].get(part))}
+    values |= {"Interfaces": json.dumps(spec["interfaces"])} if "interfaces" in spec else {}
     addresses = [{"type": "InternalIP", "address": bgp["ipv4Address"].split("/")[0]}] if "ipv4Address" in bgp else []
     return {
         "apiVersion": "v1",

@@ -35,14 +35,14 @@ class Namespace:
     def ip(self, *lines: str) -> None:
         subprocess.run(self.command("ip", "-batch", "-"), input="\n".join(lines), text=True, check=True)
 
-    def socket(self, family: int, kind: int) -> socket.socket:
+    def socket(self, family: int, kind: int, protocol: int = 0) -> socket.socket:
         """A socket stays in the namespace where it was made, so a thread goes there to make it, and ends."""
 
         def make() -> socket.socket:
             with Path(f"/proc/{self.pid}/ns/net").open() as handle:
                 if ctypes.CDLL(None, use_errno=True).setns(handle.fileno(), _CLONE_NEWNET) != 0:
                     raise OSError(ctypes.get_errno(), "setns")
-            return socket.socket(family, kind)
+            return socket.socket(family, kind, protocol)
 
         with ThreadPoolExecutor(max_workers=1) as visitor:
             return visitor.submit(make).result()
