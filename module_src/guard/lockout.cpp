@@ -42,13 +42,23 @@ Findings lockouts_present(View& view) {
   return policy::has_endpoints(history) ? lockouts_in(view, history, policy::Blocked::now) : Findings();
 }
 
+bool labels_choose_settings(View& view) {
+  return std::ranges::any_of(view.all(kinds::felix_configuration), [](const auto& named) {
+    return !text_at(named.second, {"spec", "nodeSelector"}).empty();
+  });
+}
+
 Findings lockouts_by(View& after, const Order& order) {
   policy::Stock& stock = after.sight.policy_stock();
   const policy::History history(stock, order);
-  // A Node's labels count only through its automatic endpoints. A worker may label itself, and read nothing else.
+  // A Node's labels count only for its automatic endpoints and its Felix's settings. A worker may label itself, and
+  // read nothing else.
   bool is_concerned = false;
   if (std::ranges::all_of(order, is_to_node)) {
-    unless_refused([&] { is_concerned = policy::has_automatic_endpoints(history); });
+    unless_refused([&] {
+      is_concerned =
+          policy::has_automatic_endpoints(history) || (labels_choose_settings(after) && policy::has_endpoints(history));
+    });
   } else {
     is_concerned = policy::has_endpoints(history);
   }

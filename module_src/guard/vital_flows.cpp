@@ -4,6 +4,7 @@
 
 #include "base/documents.hpp"
 #include "bgp/topology/sessions.hpp"
+#include "policy/discovery.hpp"
 
 namespace tortie::guard {
 namespace {
@@ -23,6 +24,25 @@ constexpr uint16_t typha_port = 5473;
 using Ends = std::vector<Station>;
 /// By port.
 using Servers = std::map<uint16_t, Ends>;
+
+/// The clients, each with its address in every family that the servers have.
+Ends facing(const Ends& servers, const Ends& clients) {
+  std::set<int> families;
+  for (const Station& server : servers) {
+    families.insert(server.address->family);
+  }
+  Ends ends;
+  for (const Station& client : clients) {
+    for (const int family : families) {
+      if (client.address->family == family) {
+        ends.push_back(client);
+      } else if (client.host != nullptr && client.host->address(family)) {
+        ends.push_back({client.host, client.host->address(family)});
+      }
+    }
+  }
+  return ends;
+}
 
 class VitalFlows {
  public:
@@ -44,6 +64,7 @@ class VitalFlows {
     }
     add_kubernetes(access);
     add_bgp();
+    std::ranges::move(policy::discovery_for(needs_), std::back_inserter(needs_));
     return std::move(needs_);
   }
 
@@ -90,7 +111,27 @@ void VitalFlows::connect(const std::string& what, const Ends& clients, const End
 
 void VitalFlows::connect(const std::string& what, const Ends& clients, const Servers& servers) {
   for (const auto& [port, ends] : servers) {
-    connect(what, clients, ends, port);
+    connect(what, facing(ends, clients), ends, port);
+  }
+}
+
+/// Without a source, each that the host has an address of.
+bool is_reached_over(const Host& host, const Opening& opening, int family) {
+  if (opening.source) {
+    return opening.source->address.family == family;
+  }
+  const bool has_family = host.address(family) || (family == 4 && host.addresses.empty());
+  return has_family && opening.protocol != (family == 4 ? policy::icmpv6 : policy::icmp);
+}
+
+void add_stations(const Host& host, const Opening& opening, int family, Ends& stations) {
+  const std::optional<Address> near = opening.source ? opening.near.value_or(opening.source->address) : opening.near;
+  const std::optional<Address> address =
+      near && near->family == family ? host.address_near(*near) : host.address(family);
+  stations.push_back({&host, address, opening.interface});
+  // Unless the task knows where it came in, the Node's own address may be the way too.
+  if (!opening.near && address != host.address(family)) {
+    stations.push_back({&host, host.address(family), opening.interface});
   }
 }
 
@@ -98,14 +139,10 @@ void VitalFlows::add_opening(const Opening& opening) {
   Need need{.what = opening.what, .protocol = opening.protocol, .port = opening.port, .is_for_anyone = !opening.source};
   need.peers = opening.source ? std::vector{*opening.source} : std::vector{Network{{4}}, Network{{6}}};
   const auto add = [&](const Host& host) {
-    const int family = opening.source ? opening.source->address.family : (host.address(4) || !host.address(6) ? 4 : 6);
-    const std::optional<Address> near = opening.source ? opening.near.value_or(opening.source->address) : opening.near;
-    const std::optional<Address> address =
-        near && near->family == family ? host.address_near(*near) : host.address(family);
-    need.stations.push_back({&host, address, opening.interface});
-    // Unless the task knows where it came in, the Node's own address may be the way too.
-    if (!opening.near && address != host.address(family)) {
-      need.stations.push_back({&host, host.address(family), opening.interface});
+    for (const int family : topology::families) {
+      if (is_reached_over(host, opening, family)) {
+        add_stations(host, opening, family, need.stations);
+      }
     }
   };
   for (const std::string& name : opening.nodes) {
@@ -213,7 +250,7 @@ void VitalFlows::add_kubernetes(const Access& access) {
           {"the API server on localhost", way, policy::tcp, port, inner, {*parse_network("127.0.0.1/32")}});
     }
   }
-  connect("the kubelet from the control plane", control_plane, nodes_, kubelet_port);
+  connect("the kubelet from the control plane", control_plane, Servers{{kubelet_port, nodes_}});
 
   Servers etcd;
   for (const Json& url : dig(kubeadm, {"etcd", "external", "endpoints"})) {

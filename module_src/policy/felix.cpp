@@ -115,7 +115,6 @@ FelixRules::FelixRules(const History& history, const Hosts& hosts, RuleReader& r
   const Json& general = history.last_spec(kinds::felix_configuration, "default");
   built_in_ = keep(Chain::Type::failsafe, "", built_in_failsafes());
   tunnels_ = keep(Chain::Type::tunnel, "", tunnel_rules(history, hosts, general));
-  drops_invalid_ = dig(general, {"disableConntrackInvalidCheck"}) != true;
   for (const Era& era : history.eras(kinds::felix_configuration)) {
     const std::string& created = text_at(*era.resource, {"metadata", "creationTimestamp"});
     Configuration configuration{.when = era.when, .created = created.empty() ? "not yet" : created};
@@ -125,6 +124,9 @@ FelixRules::FelixRules(const History& history, const Hosts& hosts, RuleReader& r
         spec[std::string(name_of(way))] = failsafe_rules(ports, way);
         configuration.failsafes[way] = keep(Chain::Type::failsafe, era.ref.name, spec);
       }
+    }
+    if (const Json& is_off = dig(era.spec(), {invalid_check_field}); is_off.is_boolean()) {
+      configuration.drops_invalid = is_off == false;
     }
     if (era.ref.name == "default" || era.ref.name.starts_with("node.")) {
       named_[era.ref.name].push_back(std::move(configuration));
@@ -136,6 +138,30 @@ FelixRules::FelixRules(const History& history, const Hosts& hosts, RuleReader& r
   std::ranges::stable_sort(selective_, {}, &Configuration::created);
 }
 
+std::vector<std::pair<const FelixRules::Configuration*, Times>> FelixRules::configurations_of(const Host& host) const {
+  std::vector<std::pair<const Configuration*, Times>> found;
+  const auto add_named = [&](const std::string& name) {
+    if (const auto eras = named_.find(name); eras != named_.end()) {
+      for (const Configuration& each : eras->second) {
+        found.emplace_back(&each, each.when);
+      }
+    }
+  };
+  add_named("node." + host.name);
+  // Only the oldest that selects a node counts, whatever it sets.
+  Times unselected = Times::always();
+  for (const Configuration& each : selective_) {
+    for (const Era& node : host.node) {
+      if (each.nodes->matches(node.labels())) {
+        found.emplace_back(&each, unselected & each.when & node.when);
+        unselected -= each.when & node.when;
+      }
+    }
+  }
+  add_named("default");
+  return found;
+}
+
 std::vector<TimedChain> FelixRules::failsafes(const Host& host, Direction way) const {
   std::vector<TimedChain> found;
   Times open = Times::always();
@@ -145,27 +171,23 @@ std::vector<TimedChain> FelixRules::failsafes(const Host& host, Direction way) c
       open -= when;
     }
   };
-  const auto offer_named = [&](const std::string& name) {
-    if (const auto eras = named_.find(name); eras != named_.end()) {
-      for (const Configuration& each : eras->second) {
-        offer(each.failsafes[way], each.when);
-      }
-    }
-  };
-  offer_named("node." + host.name);
-  // Only the oldest that selects a node counts, whatever it sets.
-  Times unselected = Times::always();
-  for (const Configuration& each : selective_) {
-    for (const Era& node : host.node) {
-      if (each.nodes->matches(node.labels())) {
-        offer(each.failsafes[way], unselected & each.when & node.when);
-        unselected -= each.when & node.when;
-      }
-    }
+  for (const auto& [configuration, when] : configurations_of(host)) {
+    offer(configuration->failsafes[way], when);
   }
-  offer_named("default");
   offer(built_in_, Times::always());
   return found;
+}
+
+Times FelixRules::drops_invalid(const Host& host) const {
+  Times drops;
+  Times unset = Times::always();
+  for (const auto& [configuration, when] : configurations_of(host)) {
+    if (configuration->drops_invalid) {
+      drops |= *configuration->drops_invalid ? unset & when : Times();
+      unset -= when;
+    }
+  }
+  return drops | unset;
 }
 
 }  // namespace tortie::policy

@@ -19,25 +19,30 @@ class FelixRules {
   [[nodiscard]] std::vector<TimedChain> failsafes(const Host& host, Direction way) const;
   /// Admits the cluster's own tunnels, and drops anyone else's.
   [[nodiscard]] const Chain& tunnels() const { return *tunnels_; }
-  /// Whether a packet that fits no tracked connection is dropped.
-  [[nodiscard]] bool drops_invalid() const { return drops_invalid_; }
+  /// When a packet that fits no tracked connection is dropped.
+  [[nodiscard]] Times drops_invalid(const Host& host) const;
 
  private:
   struct Configuration {
     Times when;
     /// Null where it leaves them to the next.
     BothWays<const Chain*> failsafes;
+    std::optional<bool> drops_invalid;
     std::optional<Selector> nodes;
     std::string created;
   };
+
+  /// Those that a host takes its settings from, and when. The first that has a setting gives it.
+  [[nodiscard]] std::vector<std::pair<const Configuration*, Times>> configurations_of(const Host& host) const;
 
   std::map<std::string, std::vector<Configuration>> named_;
   /// Those with a nodeSelector, the oldest first.
   std::vector<Configuration> selective_;
   const Chain* built_in_;
   const Chain* tunnels_;
-  bool drops_invalid_;
 };
+
+inline constexpr std::string_view invalid_check_field = "disableConntrackInvalidCheck";
 
 inline std::string_view failsafe_field(Direction way) {
   return way == Direction::ingress ? "failsafeInboundHostPorts" : "failsafeOutboundHostPorts";

@@ -20,6 +20,11 @@ bool is_answered(const Traffic& traffic) {
   return has_ports(traffic.protocol) || (is_icmp && traffic.icmp_type == echo_request(traffic.protocol));
 }
 
+std::optional<Address> own_address(const Traffic& traffic, const Station& station) {
+  const bool is_group = traffic.is_to_group && traffic.direction == Direction::ingress && station.address;
+  return is_group ? solicited_group(*station.address) : station.address;
+}
+
 }  // namespace
 
 Question::Question(Ruleset& ruleset, Directory& addresses, const Traffic& asked)
@@ -29,15 +34,22 @@ Question::Question(Ruleset& ruleset, Directory& addresses, const Traffic& asked)
       request(ruleset, asked, false),
       reply(ruleset, asked, true) {}
 
+Address Question::in_packet(const Address& peer) const {
+  return traffic.is_to_group && traffic.direction == Direction::egress ? solicited_group(peer) : peer;
+}
+
 Standing Question::standing_of(const Address& peer) const {
-  Place& place = directory.place_of(peer);
+  Place& place = directory.place_of(in_packet(peer));
   // Only untracked policy makes a reply meet any rule.
   return {request.match_remote(directory, place),
           rules.has_untracked ? reply.match_remote(directory, place) : std::vector<const Odds*>()};
 }
 
 Gate::Gate(const Question& question, const Station& station)
-    : question_(question), host_(*station.host), place_(question.directory.place_of(station.address)) {
+    : question_(question),
+      host_(*station.host),
+      place_(question.directory.place_of(own_address(question.traffic, station))),
+      drops_invalid_(question.rules.has_untracked ? question.rules.felix.drops_invalid(host_) : Times()) {
   for (Claim& claim : claims_on(station)) {
     Passage& passage = passages_.emplace_back(Passage{.claim = std::move(claim)});
     if (passage.claim.endpoint != nullptr) {
@@ -75,7 +87,7 @@ Times Gate::add_tiers(const Packet& packet, const Endpoint& endpoint, Stage stag
                       Course& course) const {
   Times any;
   for (const Tier& tier : question_.rules.tiers) {
-    Stretch stretch;
+    Stretch stretch{.clears_mark = stage == Stage::normal};
     const Times active = tier.when & when;
     for (const Policy* policy : question_.rules.policies_of(endpoint)) {
       if (policy->stage != stage || !policy->governs[packet.direction] || policy->tier != tier.name) {
@@ -95,11 +107,24 @@ Times Gate::add_tiers(const Packet& packet, const Endpoint& endpoint, Stage stag
       }
     }
     any |= stretch.when;
-    if (!stretch.tests.empty() || !stretch.last_words.empty()) {
+    if (!stretch.when.empty()) {
       course.push_back(std::move(stretch));
     }
   }
   return any;
+}
+
+void Gate::add_profile(const Packet& packet, const Chain& profile, const Endpoint& endpoint, Course& course) const {
+  const std::vector<Rule>& rules = profile.rules[packet.direction];
+  const auto is_pass = [&](const Rule& rule) { return rule.action == RuleAction::pass && packet.is_rendered(rule); };
+  const auto first_pass = static_cast<size_t>(std::ranges::find_if(rules, is_pass) - rules.begin());
+  Stretch head{.when = Times::always()};
+  add_tests(packet, profile, head.when, decider_at(packet, Decider::Type::rule, &endpoint), head);
+  const auto rest = std::ranges::find_if(head.tests, [&](const Test& test) { return test.by.index >= first_pass; });
+  Stretch tail{.when = head.when, .tests = {rest, head.tests.end()}, .is_skipped_if_marked = true};
+  head.tests.erase(rest, head.tests.end());
+  course.push_back(std::move(head));
+  course.push_back(std::move(tail));
 }
 
 void Gate::add_profiles(const Packet& packet, const Endpoint& endpoint, Course& course) const {
@@ -111,7 +136,7 @@ void Gate::add_profiles(const Packet& packet, const Endpoint& endpoint, Course& 
       last.index = index;
       break;
     }
-    add_chain(packet, {profile, Times::always()}, &endpoint, course);
+    add_profile(packet, *profile, endpoint, course);
   }
   course.push_back({.when = Times::always(), .last_words = {{false, Times::always(), last}}});
 }
@@ -142,9 +167,16 @@ Gate::Way Gate::way_of(const Packet& packet, const Endpoint* endpoint) const {
 }
 
 Times Gate::walk(const Course& course, Times open, const std::vector<const Odds*>& peer, Ruling& ruling) {
+  Odds marked;
   for (auto stretch = course.begin(); stretch != course.end() && !open.empty(); ++stretch) {
     Times here = open & stretch->when;
     open -= here;
+    if (stretch->is_skipped_if_marked) {
+      open |= here & marked.possible;
+      here -= marked.sure;
+    } else if (stretch->clears_mark && !marked.possible.empty()) {
+      marked = marked & !Odds::at(here);
+    }
     for (auto test = stretch->tests.begin(); test != stretch->tests.end() && !here.empty(); ++test) {
       const Odds& remote = *peer[test->remote];
       if (remote.possible.empty()) {
@@ -157,6 +189,7 @@ Times Gate::walk(const Course& course, Times open, const std::vector<const Odds*
       }
       if (test->action == RuleAction::pass) {
         open |= hit;
+        marked = stretch->clears_mark || stretch->is_skipped_if_marked ? marked | Odds{sure, hit} : marked;
       } else {
         end_with(ruling, test->action == RuleAction::allow, hit, test->by);
       }
@@ -177,7 +210,7 @@ Times Gate::walk(const Course& course, Times open, const std::vector<const Odds*
 void Gate::judge_reply(const Way& way, const Ending& request, bool is_tracked, const Standing& peer,
                        Ruling& ruling) const {
   const int protocol = question_.traffic.protocol;
-  const bool is_strict = question_.rules.felix.drops_invalid() && protocol != udp;
+  const Times strict = protocol == udp ? Times() : drops_invalid_;
   const auto half_tracked = [&](const Times& when, Decider by) {
     by.type = Decider::Type::half_tracked;
     end_with(ruling, false, when, by);
@@ -187,18 +220,16 @@ void Gate::judge_reply(const Way& way, const Ending& request, bool is_tracked, c
   const size_t untracked_endings = back.endings.size();
   if (is_tracked) {
     end_with(ruling, true, tracked, request.by);
-  } else if (is_strict) {
-    half_tracked(tracked, request.by);
   } else {
-    walk(way.tracked, tracked, peer[1], back);
+    half_tracked(tracked & strict, request.by);
+    walk(way.tracked, tracked - strict, peer[1], back);
   }
   for (size_t index = 0; index < back.endings.size(); ++index) {
     const Ending& ending = back.endings[index];
-    if (ending.allowed && index < untracked_endings && is_tracked && is_strict && has_ports(protocol)) {
-      half_tracked(ending.when, ending.by);
-    } else {
-      end_with(ruling, ending.allowed, ending.when, ending.allowed ? request.by : ending.by);
-    }
+    const bool is_one_way = ending.allowed && index < untracked_endings && is_tracked && has_ports(protocol);
+    const Times invalid = is_one_way ? ending.when & strict : Times();
+    half_tracked(invalid, ending.by);
+    end_with(ruling, ending.allowed, ending.when - invalid, ending.allowed ? request.by : ending.by);
   }
   std::ranges::move(back.open_points, std::back_inserter(ruling.open_points));
 }

@@ -13,6 +13,8 @@ class Question {
  public:
   Question(Ruleset& ruleset, Directory& addresses, const Traffic& asked);
 
+  /// The address that stands for a peer in the first packet.
+  [[nodiscard]] Address in_packet(const Address& peer) const;
   [[nodiscard]] Standing standing_of(const Address& peer) const;
 
   Ruleset& rules;
@@ -44,6 +46,10 @@ class Gate {
     std::vector<Test> tests;
     /// What becomes of the packets that reach its end. With none, they go on.
     std::vector<Ending> last_words;
+    /// Felix marks a packet for Pass, and only a tier of normal policy clears the mark.
+    bool clears_mark = false;
+    /// A profile's Pass rule takes an old mark for its own match.
+    bool is_skipped_if_marked = false;
   };
   using Course = std::vector<Stretch>;
   /// One packet's way past one endpoint.
@@ -62,6 +68,7 @@ class Gate {
   void add_tests(const Packet& packet, const Chain& chain, const Times& when, Decider by, Stretch& stretch) const;
   void add_chain(const Packet& packet, const TimedChain& timed, const Endpoint* endpoint, Course& course) const;
   Times add_tiers(const Packet& packet, const Endpoint& endpoint, Stage stage, const Times& when, Course& course) const;
+  void add_profile(const Packet& packet, const Chain& profile, const Endpoint& endpoint, Course& course) const;
   void add_profiles(const Packet& packet, const Endpoint& endpoint, Course& course) const;
   [[nodiscard]] Way way_of(const Packet& packet, const Endpoint* endpoint) const;
 
@@ -72,6 +79,7 @@ class Gate {
   const Question& question_;
   const Host& host_;
   Place& place_;
+  const Times drops_invalid_;
   std::vector<Passage> passages_;
 };
 

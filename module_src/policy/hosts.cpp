@@ -49,6 +49,11 @@ void learn_addresses(Host& host) {
   if (!host.node.empty()) {
     const Json& spec = host.node.back().spec();
     host.addresses = addresses_in_node(spec);
+    for (const char* field : {"ipv4Address", "ipv6Address"}) {
+      if (const auto own = parse_network(text_at(spec, {"bgp", field})); own && *own != alone(own->address)) {
+        host.subnets.push_back(own->masked());
+      }
+    }
     for (const Json& interface : dig(spec, {"interfaces"})) {
       for (const Json& text : dig(interface, {"addresses"})) {
         if (const auto address = address_in(text)) {
@@ -71,6 +76,11 @@ void learn_addresses(Host& host) {
 
 bool Endpoint::expects(const Address& address) const {
   return std::ranges::count(nets, address, &Network::address) > 0;
+}
+
+std::optional<Network> Host::subnet_of(const Address& address) const {
+  const auto found = std::ranges::find_if(subnets, [&](const Network& own) { return own.contains(alone(address)); });
+  return found == subnets.end() ? std::nullopt : std::optional(*found);
 }
 
 std::optional<Address> Host::address(int family) const {

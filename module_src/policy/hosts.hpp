@@ -42,7 +42,10 @@ struct Host {
   std::vector<Address> addresses;
   /// The interface of each address, where the Node or an endpoint tells.
   std::map<Address, std::string> interfaces;
+  /// Those of the Node's BGP addresses.
+  std::vector<Network> subnets;
 
+  [[nodiscard]] std::optional<Network> subnet_of(const Address& address) const;
   [[nodiscard]] std::optional<Address> address(int family) const;
   /// Its first address of that family, unless another is clearly in the network of `other`.
   [[nodiscard]] std::optional<Address> address_near(const Address& other) const;

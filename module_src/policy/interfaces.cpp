@@ -15,6 +15,14 @@ const std::string& interface_of(const Host& host, const std::optional<Address>& 
   return found == host.interfaces.end() ? unknown : found->second;
 }
 
+/// For two addresses of which nothing says so.
+bool may_share_interface(const Host& host, const Address& one, const Address& other) {
+  if (one.family != other.family) {
+    return other == host.address(other.family);
+  }
+  return host.subnet_of(one) && host.subnet_of(one) == host.subnet_of(other);
+}
+
 Fit fit_of(const Endpoint& endpoint, const Station& station) {
   const Host& host = *station.host;
   const std::string& used = station.interface.empty() ? interface_of(host, station.address) : station.interface;
@@ -27,10 +35,10 @@ Fit fit_of(const Endpoint& endpoint, const Station& station) {
     const std::string& its = interface_of(host, expected.address);
     if (!used.empty() && (!its.empty() || used == loopback_interface)) {
       best = std::max(best, fit_if(its == used));
-    } else if (expected.address == station.address) {
+    } else if (expected.address == station.address && station.interface.empty()) {
       best = Fit::yes;
-    } else if (!station.address || (expected.address.family != station.address->family &&
-                                    expected.address == host.address(expected.address.family))) {
+    } else if (!station.address || !station.interface.empty() ||
+               may_share_interface(host, *station.address, expected.address)) {
       best = std::max(best, Fit::maybe);
     }
   }

@@ -10,6 +10,10 @@ struct Station {
   std::optional<Address> address;
   /// Empty for that of the address.
   std::string interface;
+
+  bool operator<(const Station& other) const {
+    return std::tie(host->name, address, interface) < std::tie(other.host->name, other.address, other.interface);
+  }
 };
 
 inline constexpr std::string_view loopback_interface = "lo";

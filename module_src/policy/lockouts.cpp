@@ -44,7 +44,9 @@ std::vector<Network> peers_in_brief(const std::set<const Need*>& needs, int fami
 std::string allowing_rule(const Need& flow, const std::vector<Network>& peers) {
   Strings texts;
   std::ranges::transform(peers, std::back_inserter(texts), text_of);
-  const std::string nets = flow.is_for_anyone ? "" : fmt::format("nets: [{}]", join(texts, ", "));
+  // Neighbour discovery also uses link-local and multicast addresses.
+  const std::string nets =
+      flow.is_for_anyone || flow.discovery != 0 ? "" : fmt::format("nets: [{}]", join(texts, ", "));
   Strings parts{"action: Allow", "protocol: " + protocol_name(flow.protocol)};
   Strings destination;
   if (!nets.empty()) {
@@ -81,11 +83,17 @@ std::string remedy(const Alike& group) {
                      name_of(flow.direction), rule);
 }
 
+std::string port_or_type(const Need& need) {
+  if (need.discovery != 0) {
+    return fmt::format(" of type {}", need.discovery);
+  }
+  return has_ports(need.protocol) ? fmt::format(" {}", need.port) : "";
+}
+
 std::string example_of(const Blockage& blockage, const Ruleset& rules, Blocked which) {
   const Need& need = blockage.need;
   std::string text = fmt::format(
-      "On {}, {}{} {} {} {} by {}", blockage.station.host->name, protocol_name(need.protocol),
-      has_ports(need.protocol) ? fmt::format(" {}", need.port) : "",
+      "On {}, {}{} {} {} {} by {}", blockage.station.host->name, protocol_name(need.protocol), port_or_type(need),
       need.direction == Direction::ingress ? "from" : "to",
       need.is_for_anyone ? "some addresses" : blockage.peer.text(),
       blockage.open_point != nullptr ? "may be denied" : (which == Blocked::now ? "is denied" : "would be denied"),
@@ -107,7 +115,15 @@ Alike first_of(const Blockage& blockage, const Ruleset& rules, Blocked which) {
   Alike group{.finding = {.code = FindingCode::lockout,
                           .severity = is_mere_doubt ? Severity::warning : Severity::error,
                           .families = {blockage.peer.family}},
-              .flow = {need.what, need.direction, need.protocol, need.port, {}, {}, need.is_for_anyone},
+              .flow = {need.what,
+                       need.direction,
+                       need.protocol,
+                       need.port,
+                       {},
+                       {},
+                       need.is_for_anyone,
+                       need.with_itself,
+                       need.discovery},
               .example = example_of(blockage, rules, which),
               .by = blockage.by};
   std::vector<Ref>& objects = group.finding.objects;

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "policy/far_ends.hpp"
+
 namespace tortie::policy {
 namespace {
 
-/// Peers that fare alike. A host is no peer of its own over the network, so a second address stands in.
+/// Peers that fare alike.
 struct PeerClass {
   Standing standing;
-  std::vector<Address> examples;
+  std::vector<Address> members;
 };
 
 struct Stop {
@@ -27,15 +29,13 @@ std::vector<PeerClass> classes_of(const Question& question, const Need& need) {
       continue;
     }
     for (const Address& address : question.directory.samples_of(range)) {
-      const Place& place = question.directory.place_of(address);
+      const Place& place = question.directory.place_of(question.in_packet(address));
       if (need.is_for_anyone && place.is_pod) {
         continue;
       }
-      std::vector<Address>*& examples = placed[&place];
-      examples = examples != nullptr ? examples : &classes[question.standing_of(address)];
-      if (examples->size() < 2) {
-        examples->push_back(address);
-      }
+      std::vector<Address>*& members = placed[&place];
+      members = members != nullptr ? members : &classes[question.standing_of(address)];
+      members->push_back(address);
     }
   }
   std::vector<PeerClass> listed;
@@ -43,7 +43,7 @@ std::vector<PeerClass> classes_of(const Question& question, const Need& need) {
     auto taken = classes.extract(classes.begin());
     listed.push_back({std::move(taken.key()), std::move(taken.mapped())});
   }
-  std::ranges::sort(listed, {}, &PeerClass::examples);
+  std::ranges::sort(listed, {}, &PeerClass::members);
   return listed;
 }
 
@@ -75,7 +75,7 @@ Times counting(const Ruling& ruling, const Ending& ending, Blocked which) {
   return is_old ? ending.when - allowed : ending.when;
 }
 
-std::optional<Stop> stop_in(const Ruling& ruling, const Address& peer, Blocked which, Moment last) {
+std::optional<Stop> stop_in(const Ruling& ruling, Blocked which, Moment last) {
   Times blocked;
   const Ending* shown = nullptr;
   Moment shown_at = 0;
@@ -94,35 +94,48 @@ std::optional<Stop> stop_in(const Ruling& ruling, const Address& peer, Blocked w
     return std::nullopt;
   }
   const OpenPoint* point = ruling.allowed().has(shown_at) ? ruling.open_point_at(shown_at) : nullptr;
-  return Stop{peer, shown->by, point == nullptr ? std::nullopt : std::optional(*point), blocked.first(),
+  return Stop{{},
+              shown->by,
+              point == nullptr ? std::nullopt : std::optional(*point),
+              blocked.first(),
               blocked.lasts() ? std::nullopt : std::optional(blocked.end())};
 }
 
 std::optional<Stop> worst_stop(const Question& question, const Need& need, const Station& station,
-                               const std::vector<PeerClass>& classes, Blocked which) {
+                               const std::vector<PeerClass>& classes, Blocked which, FarEnds& far_ends) {
   std::optional<Stop> worst;
-  const auto consider = [&](Gate& gate, const Standing& standing, const Address& peer) {
-    std::optional<Stop> stop = stop_in(gate.judge(standing), peer, which, question.rules.history.last());
-    if (stop && (!worst || !stop->until)) {
+  // The far end is asked last, as few flows get so far.
+  const auto consider = [&](Gate& gate, const Standing& standing, const auto& open_peer) {
+    std::optional<Stop> stop = stop_in(gate.judge(standing), which, question.rules.history.last());
+    if (const auto peer = stop && (!worst || !stop->until) ? open_peer() : std::nullopt) {
       worst = std::move(stop);
+      worst->peer = question.in_packet(*peer);
     }
     return worst && !worst->until;
   };
   Gate gate(question, station);
   for (const PeerClass& each : classes) {
-    const auto peer = std::ranges::find_if(each.examples, [&](const Address& one) {
-      return one != station.address || station.interface == loopback_interface;
-    });
-    if (peer != each.examples.end() && consider(gate, each.standing, *peer)) {
+    if (consider(gate, each.standing, [&] { return far_ends.open_among(each.members, station); })) {
       return worst;
     }
   }
   const auto is_itself = [&](const Network& peer) { return station.address && peer == alone(*station.address); };
   if (need.with_itself && std::ranges::any_of(need.peers, is_itself)) {
-    Gate inner(question, {station.host, station.address, std::string(loopback_interface)});
-    consider(inner, question.standing_of(*station.address), *station.address);
+    const Station inner{station.host, station.address, std::string(loopback_interface)};
+    Gate loop(question, inner);
+    consider(loop, question.standing_of(*station.address),
+             [&] { return far_ends.is_open_to_itself(inner) ? station.address : std::nullopt; });
   }
   return worst;
+}
+
+Traffic traffic_of(const Need& need, int family) {
+  return {.direction = need.direction,
+          .family = family,
+          .protocol = need.protocol,
+          .port = need.port,
+          .icmp_type = need.discovery == 0 ? echo_request(need.protocol) : need.discovery,
+          .is_to_group = need.discovery == solicitation};
 }
 
 }  // namespace
@@ -130,6 +143,7 @@ std::optional<Stop> worst_stop(const Question& question, const Need& need, const
 void each_blockage(Ruleset& rules, const std::vector<Need>& needs, Blocked which,
                    const std::function<void(const Blockage& blockage)>& see) {
   Directory directory(rules);
+  FarEnds far_ends(rules, directory);
   for (const int family : {4, 6}) {
     std::optional<Question> question;
     for (const Need& need : needs) {
@@ -139,14 +153,16 @@ void each_blockage(Ruleset& rules, const std::vector<Need>& needs, Blocked which
       if (std::ranges::none_of(need.stations, is_concerned)) {
         continue;
       }
-      const Traffic traffic{need.direction, family, need.protocol, need.port, echo_request(need.protocol)};
+      const Traffic traffic = traffic_of(need, family);
       if (!question || question->traffic != traffic) {
         question.emplace(rules, directory, traffic);
       }
       const std::vector<PeerClass> classes = classes_of(*question, need);
+      const bool asks_far_end = which == Blocked::newly && need.discovery == 0 && !need.is_for_anyone;
+      far_ends.turn_to(asks_far_end ? std::optional(traffic) : std::nullopt, need.stations);
       for (const Station& station : need.stations) {
         if (const auto stop =
-                is_concerned(station) ? worst_stop(*question, need, station, classes, which) : std::nullopt) {
+                is_concerned(station) ? worst_stop(*question, need, station, classes, which, far_ends) : std::nullopt) {
           see({need, station, stop->peer, stop->by, stop->open_point ? &*stop->open_point : nullptr, stop->from,
                stop->until});
         }

@@ -18,7 +18,12 @@ struct Need {
   bool is_for_anyone = false;
   /// Whether a host that is among the peers connects to itself too.
   bool with_itself = true;
+  /// The ICMPv6 type of a message of neighbour discovery, or 0.
+  int discovery = 0;
 };
+
+inline constexpr int solicitation = 135;
+inline constexpr int advertisement = 136;
 
 /// One of those flows that is blocked, or may be.
 struct Blockage {
@@ -36,7 +41,7 @@ struct Blockage {
 enum class Blocked {
   /// As the cluster is.
   now,
-  /// After some write, and not before the first.
+  /// After some write, and at neither end before the first.
   newly,
 };
 

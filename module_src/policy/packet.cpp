@@ -46,17 +46,22 @@ size_t Packet::Side::add(const RuleEnd& end) {
   return found->second;
 }
 
+bool Packet::is_rendered(const Rule& rule) const {
+  const int family = traffic_.family;
+  return (rule.family == 0 || rule.family == family) && suits_family(*rule.source.party, family) &&
+         suits_family(*rule.destination.party, family);
+}
+
 bool Packet::fits_headers(const Rule& rule) const {
   const bool is_icmp = traffic_.protocol == (traffic_.family == 4 ? icmp : icmpv6);
   const auto is_that = [&](const IcmpMatch& match) {
     return is_icmp && match.type == traffic_.icmp_type && match.code.value_or(0) == 0;
   };
   const auto has_any_ports = [](const RuleEnd& end) { return !end.ports.empty() || !end.not_ports.empty(); };
-  return rule.action != RuleAction::log && (rule.family == 0 || rule.family == traffic_.family) &&
+  return rule.action != RuleAction::log && is_rendered(rule) &&
          rule.protocol.value_or(traffic_.protocol) == traffic_.protocol && rule.not_protocol != traffic_.protocol &&
          (!rule.icmp.type || is_that(rule.icmp)) && !is_that(rule.not_icmp) &&
-         (has_ports(traffic_.protocol) || (!has_any_ports(rule.source) && !has_any_ports(rule.destination))) &&
-         suits_family(*rule.source.party, traffic_.family) && suits_family(*rule.destination.party, traffic_.family);
+         (has_ports(traffic_.protocol) || (!has_any_ports(rule.source) && !has_any_ports(rule.destination)));
 }
 
 void Packet::consider(const Rule& rule, size_t index, std::vector<Candidate>& candidates) {
@@ -94,6 +99,11 @@ std::vector<const Odds*> Packet::match_remote(Directory& directory, Place& place
 
 const Odds* Packet::match_local(Directory& directory, Place& place, const Candidate& candidate) const {
   return match(directory, place, local_, local_.checks[candidate.local]);
+}
+
+Address solicited_group(const Address& address) {
+  const auto& own = address.bytes;
+  return {6, {0xff, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0xff, own[13], own[14], own[15]}};
 }
 
 }  // namespace tortie::policy

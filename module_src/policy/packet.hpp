@@ -12,6 +12,8 @@ struct Traffic {
   /// The one that is connected to.
   uint16_t port = 0;
   int icmp_type = 0;
+  /// It goes to the receiver's `solicited_group`.
+  bool is_to_group = false;
 
   auto operator<=>(const Traffic&) const = default;
 };
@@ -35,6 +37,8 @@ class Packet {
   Packet(const Ruleset& rules, const Traffic& traffic, bool is_reply);
 
   [[nodiscard]] const std::vector<Candidate>& candidates(const Chain& chain) const { return candidates_.at(&chain); }
+  /// Whether Felix has the rule in its tables for this family.
+  [[nodiscard]] bool is_rendered(const Rule& rule) const;
   /// How the other party's address fares with the candidates.
   [[nodiscard]] std::vector<const Odds*> match_remote(Directory& directory, Place& place) const;
   /// How the host's own fares with one.
@@ -63,6 +67,9 @@ class Packet {
   Side remote_;
   std::map<const Chain*, std::vector<Candidate>> candidates_;
 };
+
+/// The multicast group in which an IPv6 address is asked for its link-layer address (RFC 4291).
+Address solicited_group(const Address& address);
 
 /// The type of an echo request, for ICMP or ICMPv6.
 inline int echo_request(int protocol) { return protocol == icmp ? 8 : 128; }

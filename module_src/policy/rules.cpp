@@ -102,6 +102,11 @@ std::optional<int> protocol_in(const Json& value) {
   return number;
 }
 
+int family_of(const Json& rule) {
+  const std::string protocol = lower(text_at(rule, {"protocol"}));
+  return small_number(dig(rule, {"ipVersion"})).value_or(protocol == "icmp" ? 4 : (protocol == "icmpv6" ? 6 : 0));
+}
+
 RuleAction action_of(const Json& value) {
   constexpr auto words = std::to_array<std::string_view>({"allow", "deny", "pass", "log"});
   const auto* const word = std::ranges::find(words, lower(text_at(value, {})));
@@ -195,7 +200,7 @@ RuleEnd RuleReader::end(const Json& given) {
 
 Rule RuleReader::rule(const Json& given) {
   return {.action = action_of(dig(given, {"action"})),
-          .family = small_number(dig(given, {"ipVersion"})).value_or(0),
+          .family = family_of(given),
           .protocol = protocol_in(dig(given, {"protocol"})),
           .not_protocol = protocol_in(dig(given, {"notProtocol"})),
           .icmp = icmp_of(dig(given, {"icmp"})),

@@ -105,6 +105,26 @@ TEST_CASE("every address of a range must stay open") {
   CHECK(denying("nets: [198.51.0.0/16], notNets: [198.51.100.0/25, 198.51.100.128/25]") == "");
 }
 
+TEST_CASE("an opening without a source is for each family that a host has") {
+  const auto denying = [](std::string_view match, int protocol, const Design& cluster) {
+    Hosted hosted(everywhere() + allowing_all_but(1) + cluster);
+    hosted.access.openings = {{"it", protocol, static_cast<uint16_t>(protocol == policy::udp ? 53 : 0)}};
+    return hosted.blocked(global_policy("a", fmt::format("{{action: Deny, {}}}", match), "order: 1"));
+  };
+  const Design dual = dual_node("w2", 2);
+  CHECK(denying("protocol: UDP, ipVersion: 6", policy::udp, {}) == "");
+  CHECK(denying("protocol: UDP, ipVersion: 6", policy::udp, dual) == "it on w2");
+  CHECK(denying("protocol: ICMPv6, icmp: {type: 128}", policy::icmpv6, dual) == "it on w2");
+  CHECK(denying("notProtocol: TCP, source: {nets: ['2001:db8:f::/48']}", policy::icmp, dual) == "");
+}
+
+TEST_CASE("a client reaches a server in the server's family") {
+  Hosted hosted(no_failsafes() + dual_node("w2", 2) + endpoint("w2") + allowing_all_but(1));
+  hosted.access.etcd = {parse_url("https://[2001:db8::9]:2379", {"", ErrorKind::invalid_argument})};
+  const std::string spec = fmt::format("order: 1, types: [Egress], egress: [{}]", on_port("Deny", 2379));
+  CHECK(hosted.blocked(object("GlobalNetworkPolicy", "a", spec)) == "etcd on w2");
+}
+
 TEST_CASE("only what is newly blocked counts") {
   CHECK(Hosted(everywhere() + allowing_all_but(2222)).blocked(global_policy("other", on_port("Allow", 80))) == "");
   const Design unsure = global_policy("a", "{action: Deny, source: {services: {name: a, namespace: b}}}", "order: 1");
@@ -113,6 +133,58 @@ TEST_CASE("only what is newly blocked counts") {
   const Findings doubted = Hosted(endpoint("w2") + allowing_all_but(1)).write(unsure);
   REQUIRE_FALSE(doubted.empty());
   CHECK(contains(doubted.front().msg, "can't be decided, since ingress[0] of GlobalNetworkPolicy a matches a Service"));
+}
+
+TEST_CASE("a flow that its other end blocks already is not newly blocked") {
+  const auto silent = [](std::string_view selector) {
+    return object("GlobalNetworkPolicy", "silent",
+                  fmt::format("order: 1, selector: '{}', types: [Egress], egress: [{}, {{action: Allow}}]", selector,
+                              on_port("Deny", 5473)));
+  };
+  const Design open = running("v3.31.5", "typha") + no_failsafes() + allowing_all_but(1) + endpoint("w1") +
+                      endpoint("w2") + endpoint("w3", "interfaceName: '*'", "last: x");
+  CHECK(Hosted(open + silent("all()")).blocked(allowing_all_but(5473)) == "");
+  CHECK(Hosted(open + silent("!has(last)")).blocked(allowing_all_but(5473)) == "Typha on w1, w2 and w3");
+}
+
+TEST_CASE("IPv6 needs neighbour discovery, which no failsafe port covers") {
+  const auto allowing = [](std::string_view ingress, std::string_view egress, const Design& cluster) {
+    const std::string spec =
+        fmt::format("ingress: [{{action: Allow, protocol: TCP}}, {}], egress: [{}]", ingress, egress);
+    return Hosted(cluster).blocked(object("GlobalNetworkPolicy", "a", spec) + endpoint("w2"));
+  };
+  const Design dual = dual_node("w2", 2) + dual_node("w3", 3);
+  const std::string any = "{action: Allow, protocol: ICMPv6}";
+  const std::string lost = "IPv6 neighbour discovery on w2";
+  CHECK(allowing("", "", {}) == "");
+  CHECK(allowing(any, any, dual) == "");
+  CHECK(allowing("", any, dual) == lost);
+  CHECK(allowing(any, "", dual) == lost);
+  CHECK(allowing("{action: Allow, protocol: ICMPv6, icmp: {type: 135}}", any, dual) == lost);
+  // A solicitation goes to a multicast group.
+  CHECK(allowing(any, "{action: Allow, destination: {nets: ['2001:db8::/64']}}", dual) == lost);
+  CHECK(allowing("{action: Allow, destination: {nets: ['2001:db8::/64']}}", any, dual) == lost);
+  // Only a peer beyond the link needs the router.
+  const std::string on_link = "{action: Allow, source: {nets: ['2001:db8::/64']}}";
+  CHECK(allowing(on_link, any, dual) == "");
+  CHECK(allowing(on_link, any, dual + peer("far", "peerIP: '2001:db8:f::1', asNumber: 65500")) == lost);
+}
+
+TEST_CASE("a Node's labels choose its failsafe ports") {
+  Hosted hosted(running("v3.32.1") + endpoint("w1") +
+                object("FelixConfiguration", "edge", "nodeSelector: has(edge), failsafeInboundHostPorts: []"));
+  hosted.access.openings.front().port = 22;
+  CHECK(contains(hosted.blocked(node("w1", 1, "", "edge: x")), "ssh on w1"));
+}
+
+TEST_CASE("the check for invalid packets counts from its write") {
+  const auto checking = [](bool is_on) {
+    return object("FelixConfiguration", "default", fmt::format("disableConntrackInvalidCheck: {}", !is_on));
+  };
+  const Design one_way = endpoint("w2", "interfaceName: eth0, expectedIPs: [192.0.2.2]") + allowing_all_but(1) +
+                         global_policy("a", on_port("Allow", 2222), "doNotTrack: true, applyOnForward: true");
+  CHECK(Hosted(one_way + checking(false)).blocked(checking(true)) == "ssh on w2");
+  CHECK(Hosted(one_way + checking(true)).blocked(checking(false)) == "");
 }
 
 TEST_CASE("deletions and the states on the way are judged") {

@@ -3,9 +3,19 @@
 namespace tortie::designs {
 namespace {
 
+/// Only etcd stores Profiles, and no module writes them. Here a policy "profile-NAME" stands for one.
+struct WithProfiles : MemoryDatastore {
+  using MemoryDatastore::MemoryDatastore;
+
+  std::optional<Stored> get(const Ref& ref) override {
+    const bool is_profile = ref.kind->name == "Profile";
+    return MemoryDatastore::get(is_profile ? Ref{&kinds::global_network_policy, "profile-" + ref.name} : ref);
+  }
+};
+
 /// "allow policy a ingress[0]", "deny default_deny", "null service a ingress[0]" and so on.
 std::string fate(const Design& design, const policy::Flow& flow, std::string_view version = "v3.31.5") {
-  MemoryDatastore store(Json(running(version) + workers() + design));
+  WithProfiles store(Json(running(version) + workers() + design));
   policy::Stock stock(store);
   const policy::History history(stock, {});
   policy::Ruleset rules(history);
@@ -74,6 +84,25 @@ TEST_CASE("policies go by tier, order and name, and Pass skips the rest of a tie
             .starts_with("allow"));
   CHECK(fate(endpoint("w1", "interfaceName: '*', profiles: [gone, projectcalico-default-allow]"), flow_to_w1(80)) ==
         "deny missing_profile gone");
+}
+
+TEST_CASE("after a Pass, a profile ends at its first Pass rule, whatever that matches") {
+  const auto with = [](std::string_view first_rule, const Design& before) {
+    const Design profiles =
+        global_policy("profile-own", fmt::format("{}, {{action: Allow}}", first_rule), "selector: has(none)") +
+        global_policy("profile-first", on_port("Pass", 80), "selector: has(none)");
+    return fate(endpoint("w1", "interfaceName: '*', profiles: [own]") + profiles + before, flow_to_w1(80));
+  };
+  const Design passing = global_policy("a", "{action: Pass}");
+  const std::string allowed = "allow profile own ingress[1]";
+  CHECK(with(on_port("Pass", 81), {}) == allowed);
+  CHECK(with(on_port("Pass", 81), passing) == "deny default_deny");
+  CHECK(with(on_port("Pass", 81), endpoint("w1", "interfaceName: '*', profiles: [first, own]")) == "deny default_deny");
+  CHECK(with(on_port("Deny", 81), passing) == allowed);
+  CHECK(with("{action: Pass, protocol: ICMPv6}", passing) == allowed);
+  CHECK(with(on_port("Pass", 81), global_policy("a", "{action: Pass}", "preDNAT: true")) == allowed);
+  const Design late = object("Tier", "late", "order: 2000000, defaultAction: Pass");
+  CHECK(with(on_port("Pass", 81), passing + late + global_policy("late.a", "", "tier: late")) == allowed);
 }
 
 TEST_CASE("equal orders are settled by the name that Felix sees") {
@@ -158,7 +187,10 @@ TEST_CASE("the endpoint on a flow's interface decides") {
                         "bgp: {ipv4Address: 192.0.2.1/24}, interfaces: [{name: eth0, addresses: [192.0.2.1]}]"),
              flow)
             .starts_with("allow"));
+  const Design by_address = endpoint("w1", "expectedIPs: [192.0.2.77]", "", "second");
+  CHECK(fate(open + by_address, flow) == "null interface");
   flow.interface = "eth1";
+  CHECK(fate(open + endpoint("w1", "expectedIPs: [198.51.100.1]", "", "other"), flow) == "null interface");
   CHECK(fate(open + on_eth1, flow) == "deny default_deny");
   CHECK(fate(on_eth0(), flow_to_w1(80, "192.0.2.1")) == "allow no_endpoint");
   CHECK(fate(endpoint("w1"), flow_to_w1(80, "127.0.0.1")) == "deny default_deny");
