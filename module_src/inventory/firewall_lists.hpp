@@ -30,19 +30,28 @@ enum class FirewallState { present, staged, absent };
 
 /// What the variables of calico_host_firewall say.
 struct FirewallLists {
+  /// `absent` only if that is the state of every host whose turn it is.
   FirewallState state = FirewallState::present;
+  /// The members whose turn it is, each with its own state.
+  std::map<std::string, FirewallState> due;
+  /// The interface of each of them that is to have a firewall.
+  std::map<std::string, std::string> interfaces;
+  /// The Nodes, by the port on which Ansible reaches them.
+  std::map<uint16_t, Strings> logins;
   std::map<std::string, std::vector<Allowance>> allowed;
   std::map<std::string, std::vector<Network>> networks;
   /// The hosts of each group that has a list, or is a source.
   std::map<std::string, Strings> groups;
   Allowance ssh;
   Allowance api;
+  Allowance health;
 };
 
 template <typename See>
 void each_allowance(const FirewallLists& lists, const See& see) {
   see(lists.ssh);
   see(lists.api);
+  see(lists.health);
   for (const auto& [group, allowed] : lists.allowed) {
     std::ranges::for_each(allowed, see);
   }

@@ -49,8 +49,13 @@ class FirewallPlanner {
   [[nodiscard]] Json endpoint_for(const policy::Host& host, const std::string& member) const;
   void check_rivals(const policy::Host& host, const std::string& interface) const;
   void plan_leftovers(const Edition& edition);
-  [[nodiscard]] bool is_due(const std::string& member) const {
-    return inventory_.in_batch(member) || inventory_.is_from_outside();
+  void require_readable() const;
+  void warn_of_lists() const;
+  void warn_of_other_policies() const;
+  /// Nothing unless it is that member's turn.
+  [[nodiscard]] std::optional<FirewallState> state_of(const std::string* member) const {
+    const auto found = member == nullptr ? lists_.due.end() : lists_.due.find(*member);
+    return found == lists_.due.end() ? std::nullopt : std::optional(found->second);
   }
 
   const Inventory& inventory_;
@@ -66,6 +71,8 @@ class FirewallPlanner {
   /// Endpoints of hosts that aren't in this batch.
   std::vector<Json> relabelled_;
   std::vector<Json> unwanted_;
+  /// The hosts that get their first endpoint of ours, with its labels.
+  std::map<std::string, Json> newcomers_;
   /// The marks that some endpoint still has in the end.
   std::set<std::string> marks_;
 };
@@ -92,8 +99,14 @@ void FirewallPlanner::check_rivals(const policy::Host& host, const std::string& 
 }
 
 Json FirewallPlanner::endpoint_for(const policy::Host& host, const std::string& member) const {
-  const std::string interface = inventory_.value("firewall_interface", member).text();
+  const std::string& interface = lists_.interfaces.at(member);
   check_rivals(host, interface);
+  const Json::array_t& known = policy::items_of(dig(host.node.back().spec(), {"interfaces"}));
+  if (interface != "*" && !known.empty() &&
+      std::ranges::none_of(known, [&](const Json& each) { return text_at(each, {"name"}) == interface; })) {
+    journal_.warn(
+        fmt::format("Node {} has no interface {}, so the firewall closes nothing there.", host.name, quote(interface)));
+  }
   // The profile lets all through until a policy selects the endpoint.
   Json spec = {{"node", host.name}, {"interfaceName", interface}, {"profiles", {policy::allow_all_profile}}};
   // Nothing here knows the addresses of a named interface.
@@ -106,21 +119,18 @@ Json FirewallPlanner::endpoint_for(const policy::Host& host, const std::string& 
 // `member` is null for a host that the inventory doesn't have.
 void FirewallPlanner::plan_endpoint(const policy::Host& host, const std::string* member) {
   const policy::Endpoint* stored = our_endpoint(host);
-  const bool has_turn = member != nullptr && is_due(*member);
+  const std::optional<FirewallState> state = state_of(member);
   const Json bare = bare_definition(kinds::host_endpoint, stored != nullptr ? stored->name : host.name + "-firewall");
-  if (host.node.empty() || (has_turn && lists_.state == FirewallState::absent)) {
-    // Without a Node it may be a machine that the inventory still has, whose Node is only being made again.
-    if (stored != nullptr && (member == nullptr || (has_turn && lists_.state == FirewallState::absent))) {
+  // A machine that the inventory still has may only be getting its Node again.
+  if (state == FirewallState::absent || (host.node.empty() && member == nullptr)) {
+    if (stored != nullptr) {
       unwanted_.push_back(bare);
-      return;
     }
-    if (stored == nullptr) {
-      return;
-    }
+    return;
   }
   Json labels = Json::object();
   const Json had = stored != nullptr ? stored->labels : Json::object();
-  const bool is_written = has_turn && !host.node.empty();
+  const bool is_written = state.has_value() && !host.node.empty();
   // A host outside the batch keeps its state, and follows its groups, since the policies are shared.
   if (member != nullptr && lists_.state != FirewallState::absent && (is_written || had.contains(edition_.mark()))) {
     for (const auto& [key, value] : had.items()) {
@@ -143,6 +153,9 @@ void FirewallPlanner::plan_endpoint(const policy::Host& host, const std::string*
   if (is_written && !(edition_.is_staged && had.contains(enforced.mark()))) {
     definition["spec"] = endpoint_for(host, *member);
     wanted_.push_back(std::move(definition));
+    if (stored == nullptr) {
+      newcomers_[host.name] = labels;
+    }
   } else if (!labels.empty()) {
     relabelled_.push_back(std::move(definition));
   }
@@ -154,19 +167,95 @@ void FirewallPlanner::plan_endpoints() {
   for (const std::string& member : inventory_.members) {
     const std::string node = inventory_.node_of(member);
     members[node] = &member;
-    if (const auto host = hosts_.find(node); is_due(member) && (host == hosts_.end() || host->second.node.empty())) {
+    const auto host = hosts_.find(node);
+    if (lists_.interfaces.contains(member) && (host == hosts_.end() || host->second.node.empty())) {
       missing.push_back(node);
     }
   }
-  if (!missing.empty() && lists_.state != FirewallState::absent) {
+  if (!missing.empty()) {
     journal_.warn(
         fmt::format("Calico has no Node {}, so the firewall is not put there. Run the role again once "
                     "calico-node has started.",
                     listing(missing)));
   }
+  Strings strays;
   for (const auto& [name, host] : hosts_) {
     const auto member = members.find(name);
     plan_endpoint(host, member == members.end() ? nullptr : member->second);
+    if (member == members.end() && !host.node.empty() && our_endpoint(host) != nullptr) {
+      strays.push_back(name);
+    }
+  }
+  if (!strays.empty() && lists_.state == FirewallState::absent) {
+    journal_.warn(fmt::format(
+        "The firewall stays on {}, which the inventory doesn't have. To take it off, delete the HostEndpoint "
+        "NODE-firewall and run the role again.",
+        listing(strays)));
+  }
+}
+
+void FirewallPlanner::require_readable() const {
+  const auto refuse = [](const Ref& ref, const Error& cause) {
+    throw cause.about(fmt::format("{} can't be read, so the firewall might shut out what it names", ref.label()))
+        .adding("Nothing was written.");
+  };
+  for (const Kind* kind : {&kinds::ip_pool, &kinds::bgp_peer, &kinds::bgp_configuration}) {
+    for (const Unreadable& damaged : history_.unreadable(*kind)) {
+      refuse(damaged.ref, damaged.cause);
+    }
+  }
+  // The list of Nodes leaves a damaged one out, which then looks removed.
+  for (const auto& [name, host] : hosts_) {
+    const Ref ref{&kinds::node, name};
+    try {
+      if (host.node.empty() && our_endpoint(host) != nullptr) {
+        stock_.store().get(ref);
+      }
+    } catch (const Error& error) {
+      refuse(ref, error);
+    }
+  }
+}
+
+void FirewallPlanner::warn_of_lists() const {
+  for (std::string& warning : undone_by_failsafes(lists_, history_, hosts_)) {
+    journal_.warn(std::move(warning));
+  }
+  if (const Strings unknown = etcd_without_address(inventory_, hosts_); !unknown.empty()) {
+    journal_.warn(fmt::format("The inventory has no address of {}, so the nodes don't admit etcd from there. Set ip.",
+                              listing(unknown)));
+  }
+  for (const auto& [group, allowed] : lists_.allowed) {
+    const Strings& hosts = lists_.groups.at(group);
+    if (!hosts.empty() && std::ranges::none_of(hosts, [&](const auto& host) { return inventory_.is_member(host); })) {
+      journal_.warn(fmt::format(
+          "calico_host_firewall_allow.{} has no effect: only nodes get a firewall, and that group has none.", group));
+    }
+  }
+}
+
+/// The guard knows only the flows that every cluster needs, and such a policy can open ports as well as close them.
+void FirewallPlanner::warn_of_other_policies() const {
+  if (newcomers_.empty()) {
+    return;
+  }
+  std::vector<Unreadable> left_to_guard;
+  for (const policy::Era& era : history_.eras(kinds::global_network_policy)) {
+    Strings selected;
+    policy::read_era(era, left_to_guard, [&] {
+      const policy::Scope scope = policy::scope_of_policy(era.spec());
+      for (const auto& [name, labels] : newcomers_) {
+        if (!is_ours(era.labels()) && scope.holds(labels)) {
+          selected.push_back(name);
+        }
+      }
+    });
+    if (!selected.empty()) {
+      journal_.warn(fmt::format(
+          "{} selects the new endpoints, and so is enforced on {} too, even while the firewall is staged. If it is "
+          "meant for pods, add has({}) to its selector.",
+          era.ref.label(), listing(selected), policy::namespace_label));
+    }
   }
 }
 
@@ -193,12 +282,12 @@ void FirewallPlanner::plan_leftovers(const Edition& edition) {
 
 std::vector<std::vector<Change>> FirewallPlanner::stages() {
   if (lists_.state != FirewallState::absent) {
+    require_readable();
     wanted_ = sets_and_policies(inventory_, lists_, edition_, history_, hosts_);
-    for (std::string& warning : undone_by_failsafes(lists_, history_, hosts_)) {
-      journal_.warn(std::move(warning));
-    }
+    warn_of_lists();
   }
   plan_endpoints();
+  warn_of_other_policies();
   plan_leftovers(enforced);
   plan_leftovers(staged);
   if (!unreadable_.empty()) {

@@ -79,16 +79,18 @@ Json host_policy(const Edition& edition, const std::string& name, const std::str
                        edition.stem() + name, std::move(spec));
 }
 
+/// A host may send from an address that its Node lacks, such as access_ip, and a new one has no Node yet.
 void add_addresses_of(const std::string& host, const Inventory& inventory, const policy::Hosts& hosts,
                       std::vector<Network>& nets) {
-  const auto known = inventory.is_member(host) ? hosts.find(inventory.node_of(host)) : hosts.end();
-  if (known != hosts.end() && !known->second.node.empty()) {
+  const size_t others = nets.size();
+  if (const auto known = hosts.find(inventory.node_of(host)); known != hosts.end() && inventory.is_member(host)) {
     std::ranges::transform(own_addresses(known->second), std::back_inserter(nets), policy::alone);
-  } else if (std::ranges::count(inventory.etcd, host) > 0) {
-    for (const Value& stated : inventory.every_value("stated_addresses", host)) {
-      if (const auto address = parse_address(stated.text())) {
-        nets.push_back(policy::alone(*address));
-      }
+  }
+  for (const Value& stated : inventory.every_value("stated_addresses", host)) {
+    const auto address = parse_address(trim(text_at(stated.json, {})));
+    // ansible_host is the last resort, as it may be a gateway that others share.
+    if (address && (stated.variable != "ansible_host" || nets.size() == others)) {
+      nets.push_back(policy::alone(*address));
     }
   }
 }
@@ -100,8 +102,10 @@ std::vector<Network> cluster_networks(const Inventory& inventory, const policy::
   for (const auto& [name, host] : hosts) {
     std::ranges::transform(own_addresses(host), std::back_inserter(nets), policy::alone);
   }
-  for (const std::string& host : inventory.etcd) {
-    add_addresses_of(host, inventory, hosts, nets);
+  for (const Strings* group : {&inventory.members, &inventory.etcd}) {
+    for (const std::string& host : *group) {
+      add_addresses_of(host, inventory, hosts, nets);
+    }
   }
   Strings ranges;
   for (const policy::Era& pool : history.eras(kinds::ip_pool)) {
@@ -109,7 +113,7 @@ std::vector<Network> cluster_networks(const Inventory& inventory, const policy::
       ranges.push_back(text_at(pool.spec(), {"cidr"}));
     }
   }
-  for (const char* key : {"service_subnet", "service_subnet_ipv6", "node_local_dns"}) {
+  for (const char* key : {"service_subnet", "service_subnet_ipv6", "node_local_dns", "api_virtual_address"}) {
     ranges.push_back(inventory.value(key).text());
   }
   for (const std::string& text : ranges) {
@@ -143,8 +147,8 @@ Json base_policy(const FirewallLists& lists, const Edition& edition, const polic
   Json rules = Json::array({{{"action", "Allow"}, {"source", from_set(own_label(edition, "cluster"))}}});
   // Neighbour discovery, path MTU discovery and DHCP's answers belong to no connection that the host has made.
   for (const Allowance& each :
-       {lists.ssh, for_routers(history), Allowance{.protocol = policy::icmp}, Allowance{.protocol = policy::icmpv6},
-        Allowance{.protocol = policy::udp, .ports = {{68, 68}, {546, 546}}}}) {
+       {lists.ssh, lists.health, for_routers(history), Allowance{.protocol = policy::icmp},
+        Allowance{.protocol = policy::icmpv6}, Allowance{.protocol = policy::udp, .ports = {{68, 68}, {546, 546}}}}) {
     add_rules(each, edition, rules);
   }
   Json base = host_policy(edition, "cluster", edition.mark(), std::move(rules));
@@ -219,6 +223,18 @@ std::map<std::string, Strings> labels_by_host(const Inventory& inventory, const 
     }
   }
   return labels;
+}
+
+Strings etcd_without_address(const Inventory& inventory, const policy::Hosts& hosts) {
+  Strings unknown;
+  for (const std::string& host : inventory.etcd) {
+    std::vector<Network> nets;
+    add_addresses_of(host, inventory, hosts, nets);
+    if (nets.empty() && !inventory.is_member(host)) {
+      unknown.push_back(host);
+    }
+  }
+  return unknown;
 }
 
 Strings undone_by_failsafes(const FirewallLists& lists, const policy::History& history, const policy::Hosts& hosts) {

@@ -30,6 +30,9 @@ std::vector<Json> sets_and_policies(const Inventory& inventory, const FirewallLi
 std::map<std::string, Strings> labels_by_host(const Inventory& inventory, const FirewallLists& lists,
                                               const Edition& edition);
 
+/// The hosts that only run etcd, and that no set can hold.
+Strings etcd_without_address(const Inventory& inventory, const policy::Hosts& hosts);
+
 /// One warning for each port that the lists keep to some sources, and Felix opens to all.
 Strings undone_by_failsafes(const FirewallLists& lists, const policy::History& history, const policy::Hosts& hosts);
 

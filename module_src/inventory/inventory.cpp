@@ -184,6 +184,19 @@ bool Inventory::comes_from_play(std::string_view key) const {
   return std::find(from_play.begin(), from_play.end(), value(key).variable) != from_play.end();
 }
 
+bool Inventory::comes_from_task(std::string_view key) const {
+  return !dig(document_, {"hosts", current, "from_tasks", value(key).variable}).is_null();
+}
+
+std::optional<std::string> Inventory::differing_variable(std::string_view key, const std::string& host) const {
+  for (const std::string& variable : split(setting_named(key).variables, ' ')) {
+    if (!dig(document_, {"hosts", host, "differs", variable}).is_null()) {
+      return variable;
+    }
+  }
+  return std::nullopt;
+}
+
 bool Inventory::is_yet_unknown(std::string_view key, const std::string& host) const {
   const auto only_set_here = [&](const std::string& variable) {
     return !dig(document_, {"hosts", current, "from_tasks", variable}).is_null() &&

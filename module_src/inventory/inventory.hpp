@@ -32,6 +32,10 @@ class Inventory {
   [[nodiscard]] std::string node_of(const std::string& host, std::string_view key = "node_name") const;
   /// Whether the play, and not the inventory, gives `current` this setting. Other plays may then give others theirs.
   [[nodiscard]] bool comes_from_play(std::string_view key) const;
+  /// Whether set_fact or include_vars gave `current` this setting.
+  [[nodiscard]] bool comes_from_task(std::string_view key) const;
+  /// The variable of a cluster's setting in which a member differs from `first`. Nothing unless the module asked.
+  [[nodiscard]] std::optional<std::string> differing_variable(std::string_view key, const std::string& host) const;
   /// Whether a host outside the batch may get another value in its own turn, from a fact or from a task.
   [[nodiscard]] bool is_yet_unknown(std::string_view key, const std::string& host) const;
   /// The variables of a cluster's setting that `current` has although the first control plane host has none.

@@ -19,7 +19,7 @@ enum class Scope {
   host,
   /// The own value of each host in the batch.
   batch,
-  /// Each etcd host's own.
+  /// Each etcd host's own, and for the host firewall each member's.
   address,
 };
 

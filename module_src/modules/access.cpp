@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <set>
+#include <map>
 
 #include "base/limits.hpp"
 #include "net/ssh_session.hpp"
@@ -52,28 +52,37 @@ void add_openings(const Task& task, std::string_view option, std::vector<guard::
   }
 }
 
-/// As far as it can be told, and for every node.
+/// As far as it can be told. The task's own port counts for every node.
 std::vector<guard::Opening> this_runs_ssh(const Task& task) {
   const Json& is_remote = dig(task.login, {"is_ssh"});
   // With a local connection, a session is the operator's own way to the controller.
   const std::optional<SshSession> session = is_remote == false ? std::nullopt : ssh_session(is_remote == true);
-  std::set<uint16_t> ports;
+  guard::Opening way{ssh_from_anywhere, policy::tcp};
+  std::map<uint16_t, Strings> nodes_by_port;
   if (session) {
     const auto client = parse_address(session->client);
-    if (client && !session->client.starts_with("127.") && session->client != "::1") {
-      return {{own_ssh, policy::tcp, session->port, policy::alone(*client), {}, parse_address(session->server)}};
+    if (client && !client->text().starts_with("127.") && client->text() != "::1") {
+      way = {own_ssh, policy::tcp, 0, policy::alone(*client), {}, parse_address(session->server)};
     }
-    ports.insert(session->port);
+    nodes_by_port.try_emplace(session->port);
   } else {
     for (const Json& port : dig(task.login, {"ports"})) {
       if (const auto number = parse_decimal(text_at(port, {}), UINT16_MAX)) {
-        ports.insert(static_cast<uint16_t>(*number));
+        nodes_by_port.try_emplace(static_cast<uint16_t>(*number));
       }
     }
   }
+  if (nodes_by_port.empty()) {
+    nodes_by_port.try_emplace(22);
+  }
+  for (const Json& noted : dig(task.login, {"noted"})) {
+    nodes_by_port.try_emplace(noted.at("port").get<uint16_t>(), noted.at("nodes").get<Strings>());
+  }
   std::vector<guard::Opening> openings;
-  for (const uint16_t port : ports.empty() ? std::set<uint16_t>{22} : ports) {
-    openings.push_back({ssh_from_anywhere, policy::tcp, port});
+  for (auto& [port, nodes] : nodes_by_port) {
+    way.port = port;
+    way.nodes = std::move(nodes);
+    openings.push_back(way);
   }
   return openings;
 }
@@ -97,7 +106,8 @@ Option ssh_option() {
           .type = Type::list,
           .description =
               "How Ansible reaches the nodes, in place of the ssh session that runs this task. A task with a "
-              "local connection has none, and then no source may be newly blocked on ansible_port.",
+              "local connection has none, and then no source may be newly blocked on ansible_port. An empty list "
+              "guards no ssh.",
           .elements = Type::dict,
           .options = opening_keys({.name = "port", .type = Type::integer, .description = "sshd's.", .fallback = "22"}),
           .version_added = "1.1.0"};
@@ -109,6 +119,10 @@ guard::Access access_of(const Task& task) {
   add_openings(task, "ssh", access.openings);
   add_openings(task, "keep_open", access.openings);
   return access;
+}
+
+void note_login(Task& task, uint16_t port, const Strings& nodes) {
+  task.login["noted"].push_back({{"port", port}, {"nodes", nodes}});
 }
 
 guard::Access completed(guard::Access given, Task& task) {

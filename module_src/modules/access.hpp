@@ -12,6 +12,9 @@ Option ssh_option();
 /// What those two options say, if the module has them. Throws `invalid_argument`.
 guard::Access access_of(const Task& task);
 
+/// For a task that knows the inventory: this run's ssh reaches those Nodes on that port, whichever its own session has.
+void note_login(Task& task, uint16_t port, const Strings& nodes);
+
 /// Adds what the task's connection tells: Calico's etcd, and this run's ssh unless `given` has its own.
 guard::Access completed(guard::Access given, Task& task);
 

@@ -12,6 +12,9 @@ void run_role_host_firewall(Task& task) {
   if (!role.use_cluster_credentials()) {
     return;
   }
+  for (const auto& [port, nodes] : lists.logins) {
+    note_login(task, port, nodes);
+  }
   std::vector<std::vector<Change>> stages;
   if (Datastore* store = role.store()) {
     stages = firewall::plan(role.inventory, lists, *store, task.journal);
@@ -23,8 +26,9 @@ void run_role_host_firewall(Task& task) {
       throw;
     }
     throw error.adding(
-        "The policies host-firewall-* come from calico_host_firewall_allow and calico_host_firewall_ssh_sources, so "
-        "open a flow there. The role's word for the option ssh is calico_host_firewall_this_run.");
+        "The policies host-firewall-* come from calico_host_firewall_allow, calico_host_firewall_ssh_sources and "
+        "calico_host_firewall_ssh_port, so open a flow there. The role's word for the option ssh is "
+        "calico_host_firewall_this_run.");
   }
 }
 
@@ -38,7 +42,8 @@ Module calico_role_host_firewall_module() {
       .writes = true,
       .options = {{.name = "with_groups",
                    .type = Type::boolean,
-                   .description = "Whether the action plugin gathers the hosts of every group.",
+                   .description =
+                       "Whether the action plugin gathers the hosts of every group, and the nodes' addresses.",
                    .fallback = "false"},
                   keep_open_option(),
                   ssh_option()},

@@ -50,7 +50,7 @@ CANNOT_LOAD = re.compile(
     r"|: not found|required file not found|: No such file or directory"
 )
 READ_ONLY_MODULE = re.compile("_(info|plan|check|wait_for_datastore|wait|preflight|locate)$")
-GUARDS_HOSTS = re.compile("_(resource|policy_info|role_host_firewall)$")
+GUARDS_HOSTS = re.compile("_(resource|policy_info|role_host_firewall|role_config)$")
 NODE_GROUPS = ("kube_control_plane", "kube_node", "calico_rr", "etcd")
 
 # ansible-core 2.19 replaced tuples by this class, and stopped taking plain text for a template.
@@ -381,23 +381,27 @@ class ActionModule(ActionBase):
         except (AnsibleError, OSError, ValueError) as error:
             raise TaskError("invalid_argument", f"src can't be read: {str(error).rstrip('.')}.") from error
 
+    def _is_over_ssh(self) -> bool:
+        return re.search("ssh|paramiko", self._connection.transport) is not None
+
     def _login(self, task_vars: dict[str, Any]) -> dict[str, Any]:
         """How this run reaches its hosts, for the guard against lockouts. Over ssh the module finds out the rest."""
-        if re.search("ssh|paramiko", self._connection.transport):
+        if self._is_over_ssh():
             return {"is_ssh": True, "ports": [str(self._play_context.port or 22)]}
         groups, hostvars = task_vars.get("groups", {}), task_vars.get("hostvars", {})
         hosts = {name for group in NODE_GROUPS for name in groups.get(group, [])[:1]}
         ports = set()
         for name in hosts or {task_vars.get("inventory_hostname")}:
             with contextlib.suppress(AnsibleError, KeyError):
-                ports.add(str(hostvars[name].get("ansible_port", hostvars[name].get("ansible_ssh_port", 22))))
+                ports.add(str(hostvars[name].get("ansible_ssh_port") or hostvars[name].get("ansible_port") or 22))
         return {"is_ssh": False, "ports": sorted(ports)}
 
     def _update_module_args(
         self, name: str, arguments: dict[str, Any], task_vars: Any, *more: Any, **named: Any
     ) -> None:
         super()._update_module_args(name, arguments, task_vars, *more, **named)
-        if GUARDS_HOSTS.search(self._task.action):
+        # A Node's labels can lock out too, but a task for each host can't afford to look at the inventory.
+        if GUARDS_HOSTS.search(self._task.action) or self._is_over_ssh():
             arguments["_ansible_tortie_login"] = self._login(task_vars)
 
     def _run_under_mitogen(self, cache: str | None, task_vars: dict[str, Any]) -> Result:

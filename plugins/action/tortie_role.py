@@ -63,11 +63,12 @@ class ActionModule(tortie.ActionModule):  # type: ignore[name-defined]
             return arguments | carried | {"host": task_vars["inventory_hostname"], "now": time.time()}
         gatherer = gather.Gatherer(self._task, self._templar, task_vars)
         whole = tortie.boolean(arguments.get("whole_inventory", False))
-        members = gatherer.every_member(tortie.run_scratch, tortie.to_json) if whole else None
+        with_groups = tortie.boolean(arguments.get("with_groups", False))
+        members = gatherer.every_member(tortie.run_scratch, tortie.to_json, in_depth=with_groups) if whole else None
         document = gatherer.document(members, of_batch=tortie.boolean(arguments.get("batch_settings", False)))
         if whole or tortie.boolean(arguments.get("with_names", False)):
             document["names"] = gatherer.all_names()
-        if tortie.boolean(arguments.get("with_groups", False)):
+        if with_groups:
             document["every_group"] = gatherer.inventory.get_groups_dict()
         if name := arguments.get("collect"):
             arguments["collected"] = gatherer.results(name)

@@ -130,7 +130,8 @@ options:
     version_added: 1.1.0
   ssh:
     description: How Ansible reaches the nodes, in place of the ssh session that runs this task. A task
-      with a local connection has none, and then no source may be newly blocked on ansible_port.
+      with a local connection has none, and then no source may be newly blocked on ansible_port. An empty
+      list guards no ssh.
     elements: dict
     suboptions:
       interface:

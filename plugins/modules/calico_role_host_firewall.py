@@ -22,7 +22,7 @@ attributes:
 options:
   with_groups:
     default: false
-    description: Whether the action plugin gathers the hosts of every group.
+    description: Whether the action plugin gathers the hosts of every group, and the nodes' addresses.
     type: bool
   keep_open:
     description: Flows into the nodes that must not be newly blocked, besides ssh and the cluster's own.
@@ -49,7 +49,8 @@ options:
     version_added: 1.1.0
   ssh:
     description: How Ansible reaches the nodes, in place of the ssh session that runs this task. A task
-      with a local connection has none, and then no source may be newly blocked on ansible_port.
+      with a local connection has none, and then no source may be newly blocked on ansible_port. An empty
+      list guards no ssh.
     elements: dict
     suboptions:
       interface:

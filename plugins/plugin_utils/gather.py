@@ -125,13 +125,16 @@ class Gatherer:
         }
         return seen | own, {name: name in stated for name in names if name not in own}
 
-    def entry(self, host: str, scopes: Iterable[str]) -> Json:
+    def entry(self, host: str, scopes: Iterable[str], model: Json | None = None) -> Json:
         names = [name for scope in scopes for name in VARIABLES[scope]]
         variables, borrowed = self.view(host, names)
         registered = self.manager._nonpersistent_fact_cache.get(host, ())
         self.names |= {str(name): host for name in variables.keys() - self.names.keys() if name not in registered}
         from_tasks = self.set_by_tasks(host).intersection(names)
         marks = {"shared": list(filter(borrowed.get, borrowed)), "from_tasks": sorted(from_tasks)}
+        if model is not None:
+            given = filter(variables.__contains__, VARIABLES["cluster"])
+            marks["differs"] = [name for name in given if variables[name] != model.get(name, ABSENT)]
         entry: Json = {mark: dict.fromkeys(marked, True) for mark, marked in marks.items() if marked}
         for name in filter(variables.__contains__, names):
             try:
@@ -151,20 +154,27 @@ class Gatherer:
         value = self.evaluate(variables, CONNECTION) if CONNECTION in variables else ABSENT
         return None if value is ABSENT or not value else value
 
-    def every_member(self, scratch: Callable[[str], Path], to_json: Callable[[Json], str]) -> Json:
-        """Walks the inventory once for a play. With serial, later batches evaluate only their own hosts again."""
+    def every_member(
+        self, scratch: Callable[[str], Path], to_json: Callable[[Json], str], *, in_depth: bool = False
+    ) -> Json:
+        """Walks the inventory once for a play. With serial, later batches evaluate only their own hosts again.
+
+        `in_depth` adds each one's addresses, and where it differs from the host whose variables describe the cluster.
+        """
         members = self.hosts_in("members") or self.play
+        scopes = ["host", "address"] if in_depth else ["host"]
+        model = self.seen_by((self.hosts_in("control_plane") or members)[0]) if in_depth else None
         batch = set(self.batch)
         if batch.issuperset(members):
-            return {host: self.entry(host, ["host"]) for host in members}
+            return {host: self.entry(host, scopes, model) for host in members}
         role = self.task._role
         given = self.task.get_vars() | self.task.get_include_params() | (role.get_role_params() if role else {})
         public = {name: value for name, value in given.items() if not name.startswith(("_calico_", "_tortie_"))}
-        identity = repr((self.task.play._uuid, public, self.from_play(VARIABLES["host"])))
+        identity = repr((self.task.play._uuid, public, scopes, self.from_play(VARIABLES["host"])))
         file = scratch(f"hosts-{hashlib.sha256(identity.encode()).hexdigest()}")
         known = json.loads(file.read_text()) if file.exists() else {}
         due = [host for host in members if host in batch or host not in known]
-        fresh = json.loads(to_json({host: self.entry(host, ["host"]) for host in due}))
+        fresh = json.loads(to_json({host: self.entry(host, scopes, model) for host in due}))
         hosts: Json = known | fresh
         if any(known.get(host) != entry for host, entry in fresh.items()):
             unfinished = file.with_name(f"{file.name}-{os.getpid()}")

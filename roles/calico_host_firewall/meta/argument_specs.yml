@@ -30,7 +30,7 @@ argument_specs:
         type: str
         choices: [present, staged, absent]
         default: present
-        description: C(staged) writes staged policies, and leaves what is enforced as it is. C(absent) takes the firewall off the play's hosts.
+        description: For each host. C(staged) writes staged policies, and leaves what is enforced as it is. C(absent) takes the firewall off.
       calico_host_firewall_allow:
         type: dict
         description: For each inventory group, a list of items with C(ports), C(protocol) and C(sources).
@@ -46,7 +46,7 @@ argument_specs:
         type: raw
         description:
           - A host's ssh port, or a list. Those of all hosts are open on each.
-          - Defaults to C(ansible_port), then C(22).
+          - Defaults to C(ansible_ssh_port), then C(ansible_port), then C(22).
       calico_host_firewall_api_sources:
         type: list
         elements: str
@@ -57,6 +57,11 @@ argument_specs:
         description:
           - The API server's port.
           - Defaults to C(kube_apiserver_port), then C(6443).
+      calico_host_firewall_health_sources:
+        type: list
+        elements: str
+        default: [any]
+        description: Who may reach kube-proxy's health checks, as load balancers do, on its own port and in the range of NodePorts.
       calico_host_firewall_interface:
         type: str
         default: "*"

@@ -8,18 +8,19 @@ from lab import ROOT, run_playbook
 
 PAGE = (ROOT / "docs/firewall.md").read_text().replace("tortie.calico.", "")
 VARIABLES, (PLAY,) = map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", PAGE, re.S))
+WORKER = {"kube_override_hostname": "w1.example.org", "ansible_port": 2222}
 
 
-def protect(store, tmp_path, args=(), **variables):
+def protect(store, tmp_path, args=(), groups=(), role=PLAY["roles"][0], **variables):
     """On an inventory without the group k8s_cluster, like Kubespray's sample."""
     access = {"calico_connection": store.connection, "calico_common_cni_config_dir": str(tmp_path)}
     inventory = {
         "all": {"vars": VARIABLES | access | variables},
         "kube_control_plane": {"hosts": {"cp1": None}},
-        "kube_node": {"hosts": {"w1": {"kube_override_hostname": "w1.example.org", "ansible_port": 2222}}},
+        "kube_node": {"hosts": {"w1": WORKER}},
         "etcd": {"hosts": {"e1": {"ip": "192.0.2.50"}}},
     }
-    return run_playbook([PLAY | {"become": False}], inventory, args=args)
+    return run_playbook([PLAY | {"become": False, "roles": [role]}], inventory | dict(groups), args=args)
 
 
 def cluster(store):
@@ -57,3 +58,39 @@ def test_ssh_is_kept_to_some_sources_only_if_this_run_is_among_them(etcd, tmp_pa
     assert etcd.versions() == empty
     protect(etcd, tmp_path, calico_host_firewall_this_run=[{"port": 2222, "source": "10.8.0.5"}], **narrow).ok()
     assert admits(etcd, ("cp1", 2222, "10.8.0.9"), ("cp1", 2222, "10.7.0.9"), ("cp1", 80, "::2")) == [True, False, True]
+
+
+def test_a_port_that_only_one_host_has_is_guarded_too(etcd, tmp_path):
+    """The first host of each group is on 22, which Felix keeps open."""
+    before = cluster(etcd).versions()
+    workers = {"w0": None, "w1": WORKER}
+    result = protect(etcd, tmp_path, groups={"kube_node": {"hosts": workers}}, calico_host_firewall_ssh_sources=[])
+    (refused,) = result.find(status="failed")
+    assert [each["msg"].split(". On ")[1].split(" from ")[0] for each in refused.result["findings"]] == [
+        "w1.example.org, TCP 2222"
+    ]
+    assert etcd.versions() == before
+
+
+def test_lists_in_the_variables_of_one_group_are_refused(etcd, tmp_path):
+    before = cluster(etcd).versions()
+    workers = {"hosts": {"w1": WORKER}, "vars": {"calico_host_firewall_allow": {"kube_node": [8080]}}}
+    (refused,) = protect(etcd, tmp_path, ["--limit=cp1"], groups={"kube_node": workers}).find(status="failed")
+    assert "calico_host_firewall_allow is not the same for 'w1' as for 'cp1'" in refused.result["msg"]
+    assert etcd.versions() == before
+
+
+def test_a_node_to_come_is_admitted_and_one_host_can_go_without(etcd, tmp_path):
+    workers = {"w1": WORKER | {"calico_host_firewall_state": "absent"}, "w2": {"ip": "192.0.2.3"}}
+    protect(cluster(etcd), tmp_path, ["--limit=cp1,w1"], groups={"kube_node": {"hosts": workers}}).ok(changed=True)
+    assert etcd.names("HostEndpoint") == ["cp1-firewall"]
+    assert admits(etcd, ("cp1", 7946, "192.0.2.3"), ("cp1", 7946, "192.0.2.4")) == [True, False]
+
+
+def test_closing_the_failsafe_ports_is_held_against_this_runs_port(etcd, tmp_path):
+    """5473 is one of them."""
+    hosts = {"kube_control_plane": {"hosts": {"cp1": {"ansible_port": 5473}}}, "kube_node": {}}
+    protect(cluster(etcd), tmp_path, groups=hosts, calico_host_firewall_ssh_port=22).ok(changed=True)
+    closed = {"calico_config_felix": {"failsafeInboundHostPorts": []}, "calico_on_harm": "fail"}
+    (refused,) = protect(etcd, tmp_path, groups=hosts, role="calico_config", **closed).find(status="failed")
+    assert "TCP 5473" in refused.result["msg"]
