@@ -4,7 +4,7 @@ import re
 
 import yaml
 
-from lab import ROOT, run_playbook
+from lab import ROOT, resource, run_playbook
 
 PAGE = (ROOT / "docs/firewall.md").read_text().replace("tortie.calico.", "")
 VARIABLES, (PLAY,) = map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", PAGE, re.S))
@@ -70,6 +70,24 @@ def test_a_port_that_only_one_host_has_is_guarded_too(etcd, tmp_path):
         "w1.example.org, TCP 2222"
     ]
     assert etcd.versions() == before
+
+
+def test_such_a_port_is_guarded_for_the_source_of_the_session(etcd):
+    rules = [{"action": "Deny", "protocol": "TCP", "destination": {"ports": [2222]}}, {"action": "Allow"}]
+    definition = [
+        resource("HostEndpoint", "cp1", {"node": "cp1", "interfaceName": "*"}),
+        resource("GlobalNetworkPolicy", "most", {"ingress": rules, "egress": rules[1:]}),
+    ]
+
+    def findings(node):
+        login = {"is_ssh": True, "noted": [{"port": 2222, "nodes": [node]}]}
+        session = {"SSH_CONNECTION": "203.0.113.9 50000 192.0.2.1 22"}
+        told = etcd.run("calico_policy_info", definition=definition, _ansible_tortie_login=login, env=session)
+        return [each["msg"] for each in told.ok()["findings"]]
+
+    cluster(etcd)
+    assert "TCP 2222 from 203.0.113.9" in findings("cp1")[0]
+    assert findings("w1.example.org") == []
 
 
 def test_lists_in_the_variables_of_one_group_are_refused(etcd, tmp_path):
