@@ -133,7 +133,12 @@ class Gatherer:
         from_tasks = self.set_by_tasks(host).intersection(names)
         marks = {"shared": list(filter(borrowed.get, borrowed)), "from_tasks": sorted(from_tasks)}
         if model is not None:
-            given = filter(variables.__contains__, VARIABLES["cluster"])
+            # Comparing a value from the vault decrypts it, and nearly all hosts share the very same object.
+            given = [
+                name
+                for name in VARIABLES["cluster"]
+                if name in variables and variables[name] is not model.get(name, ABSENT)
+            ]
             marks["differs"] = [name for name in given if variables[name] != model.get(name, ABSENT)]
         entry: Json = {mark: dict.fromkeys(marked, True) for mark, marked in marks.items() if marked}
         for name in filter(variables.__contains__, names):

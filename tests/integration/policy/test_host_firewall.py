@@ -2,9 +2,14 @@
 
 import re
 
+import pytest
 import yaml
 
 from lab import ROOT, resource, run_playbook
+from lab.bgp.network import require_namespaces
+from lab.felix.kernel import through_felix
+from lab.felix.layout import Flow, address, family_of
+from lab.tools import paths_from
 
 PAGE = (ROOT / "docs/firewall.md").read_text().replace("tortie.calico.", "")
 VARIABLES, (PLAY,) = map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", PAGE, re.S))
@@ -112,3 +117,49 @@ def test_closing_the_failsafe_ports_is_held_against_this_runs_port(etcd, tmp_pat
     closed = {"calico_config_felix": {"failsafeInboundHostPorts": []}, "calico_on_harm": "fail"}
     (refused,) = protect(etcd, tmp_path, groups=hosts, role="calico_config", **closed).find(status="failed")
     assert "TCP 5473" in refused.result["msg"]
+
+
+def test_a_real_felix_admits_what_the_example_says(etcd, tmp_path):
+    felixes = paths_from("CALICO_FELIX")
+    if not felixes:
+        pytest.skip("CALICO_FELIX is not set")
+    require_namespaces()
+    etcd.put(resource("ClusterInformation", "default", {"calicoVersion": "v3.32.1", "datastoreReady": True}))
+    etcd.put(resource("FelixConfiguration", "default", {"failsafeInboundHostPorts": []}))
+    for name in ("n1", "n2"):
+        bgp = {"ipv4Address": f"{address(name)}/24", "ipv6Address": f"{address(name, family=6)}/64"}
+        etcd.put(resource("Node", name, {"bgp": bgp}))
+    variables = {
+        "groups": {
+            "kube_control_plane": {"hosts": {"n1": {"access_ip": "10.1.0.1"}}},
+            "kube_node": {"hosts": {"n2": None}},
+        },
+        "calico_host_firewall_networks": {"monitoring": ["198.51.100.4/31", "2001:db8:f::6"]},
+    }
+
+    def into(host, port, source="203.0.113.9", protocol="TCP"):
+        return Flow("outside", source, host, address(host, family=family_of(source)), protocol, port)
+
+    admitted = [
+        *(into("n2", port) for port in (22, 443, 10256)),
+        into("n1", 6443),
+        into("n1", 9100, "198.51.100.4"),
+        into("n1", 9100, "2001:db8:f::6"),
+        into("n2", 8005, "198.51.100.6", "UDP"),
+        Flow("n1", "2001:db8::1", "n2", "2001:db8::2", "TCP", 10250),
+        Flow("n1", "10.1.0.1", "n2", "10.1.0.2", "TCP", 10250),
+        Flow("n2", "127.0.0.1", "n2", "127.0.0.1", "TCP", 10248),
+        Flow("n2", "192.0.2.2", "outside", "203.0.113.9", "UDP", 53),
+        Flow("outside", "fe80::50", "n2", "ff02::1", "advertisement", link="eth0"),
+    ]
+    closed = [
+        *(into("n1", port) for port in (443, 2379)),
+        into("n2", 6443),
+        into("n1", 9100, "198.51.100.6"),
+        into("n1", 9100, "2001:db8:f::7"),
+        into("n2", 8005, protocol="UDP"),
+    ]
+    for state in ("staged", "present"):
+        protect(etcd, tmp_path, calico_host_firewall_state=state, **variables).ok(changed=True)
+        working = through_felix(felixes[0], etcd, admitted + closed, discovery=True)
+        assert working == [True] * len(admitted) + [state == "staged"] * len(closed)
