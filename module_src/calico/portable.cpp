@@ -73,13 +73,16 @@ std::optional<Json> portable(const Kind& kind, const Json& resource) {
   return std::make_optional(std::move(definition));
 }
 
+std::string export_path(const Json& definition) {
+  const Kind& kind = kind_named(text_at(definition, {"kind"}));
+  const std::string folder = kind.namespaced ? path_part(text_at(definition, {"metadata", "namespace"})) + "/" : "";
+  return fmt::format("{}/{}{}.yaml", kind.plural, folder, path_part(text_at(definition, {"metadata", "name"})));
+}
+
 Json export_files(const std::vector<Json>& definitions) {
   Json files = Json::object();
   for (const Json& definition : definitions) {
-    const Kind& kind = kind_named(text_at(definition, {"kind"}));
-    const std::string folder = kind.namespaced ? path_part(text_at(definition, {"metadata", "namespace"})) + "/" : "";
-    const std::string path =
-        fmt::format("{}/{}{}.yaml", kind.plural, folder, path_part(text_at(definition, {"metadata", "name"})));
+    const std::string path = export_path(definition);
     if (!files.emplace(path, fmt::format("{}{}\n{}", export_mark, path, to_yaml(definition))).second) {
       throw Error(ErrorKind::protocol,
                   fmt::format("two stored objects have the same name, and would both be {}. Delete one.", path));

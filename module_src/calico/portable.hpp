@@ -15,7 +15,10 @@ std::optional<Json> portable(const Kind& kind, const Json& resource);
 /// calicoctl would take a comment above the dashes for a document without a kind.
 inline constexpr std::string_view export_mark = "---\n# Exported by Tortie as ";
 
-/// The text of a YAML file for each definition, by its path: KINDS/NAME.yaml or KINDS/NAMESPACE/NAME.yaml.
+/// KINDS/NAME.yaml or KINDS/NAMESPACE/NAME.yaml.
+std::string export_path(const Json& definition);
+
+/// The text of a YAML file for each definition, by that path.
 Json export_files(const std::vector<Json>& definitions);
 
 }  // namespace tortie

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "calico/portable.hpp"
 #include "datastore/configuration.hpp"
 #include "modules/role_task.hpp"
@@ -7,32 +9,44 @@
 namespace tortie {
 namespace {
 
+std::vector<Json> export_every_kind(Datastore& store, const Selector& selector) {
+  std::vector<Json> definitions;
+  for (const Kind* kind : configuration_kinds("")) {
+    try {
+      std::ranges::move(export_kind(store, *kind, "", selector), std::back_inserter(definitions));
+    } catch (const Error& error) {
+      throw error.about(fmt::format("{} list", kind->name)).adding("No file was changed.");
+    }
+  }
+  return definitions;
+}
+
 void run_role_export(Task& task) {
   RoleTask role(task);
   role.warn_of_mistakes();
   if (trim(task.text("dest")).empty()) {
     throw Error(ErrorKind::invalid_argument, "calico_export_dest is blank. Name a folder on the controller.");
   }
-  const Selector selector(role.inventory.value("export_selector").text());
-  if (!role.use_cluster_credentials() || role.is_new_cluster()) {
+  const std::string selection = role.inventory.value("export_selector").text();
+  const Selector selector(selection);
+  if (!role.use_cluster_credentials()) {
     return;
   }
-  std::vector<Json> definitions;
-  for (const Kind* kind : configuration_kinds("")) {
-    try {
-      std::ranges::move(export_kind(task.store(), *kind, "", selector), std::back_inserter(definitions));
-    } catch (const Error& error) {
-      throw error.about(fmt::format("{} list", kind->name)).adding("No file was changed.");
-    }
-  }
+  const std::vector<Json> selected = export_every_kind(task.store(), selector);
+  // Without its file, an object that is merely not selected would be pruned.
+  Strings existing;
+  std::ranges::transform(selection.empty() ? selected : export_every_kind(task.store(), Selector("")),
+                         std::back_inserter(existing), export_path);
   // That is what another cluster's datastore looks like, and going on would remove every file.
-  if (definitions.empty()) {
+  if (existing.empty()) {
     throw Error(ErrorKind::not_found,
-                "the datastore holds nothing to export. Check the connection, and any calico_export_selector. No file "
-                "was changed.");
+                "the datastore holds nothing to export. Check the connection. No file was changed.");
   }
-  task.result.set("exported", definitions.size());
-  task.result.set("save", {{"mark", export_mark}, {"files", export_files(definitions)}});
+  if (selected.empty()) {
+    task.journal.warn("calico_export_selector selects no object.");
+  }
+  task.result.set("exported", selected.size());
+  task.result.set("save", {{"mark", export_mark}, {"files", export_files(selected)}, {"existing", existing}});
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ class ActionModule(tortie.ActionModule):  # type: ignore[name-defined]
         if save := result.pop("save", None):
             # The folder is the task's own argument: no host may choose where the controller writes.
             folder = load("plugin_utils/saving.py").Folder(self._task.args["dest"], save["mark"])
-            saved = folder.save(save["files"], check=self._task.check_mode, diff=self._task.diff)
+            saved = folder.save(save["files"], save["existing"], check=self._task.check_mode, diff=self._task.diff)
             result |= saved | {"warnings": result.get("warnings", []) + saved["warnings"]}
         if (text := result.pop("display", None)) and not self._task.no_log:
             # A task's message would be printed as JSON. Where a program reads the output, it must stay JSON.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -51,13 +51,14 @@ class Folder:
             for folder in list(Path(name).parents)[:-1]:
                 (self.root / folder).rmdir()
 
-    def save(self, files: Mapping[str, str], *, check: bool, diff: bool) -> dict[str, Any]:
+    def save(self, files: Mapping[str, str], existing: Iterable[str], *, check: bool, diff: bool) -> dict[str, Any]:
+        """`existing` has the path of every object in the cluster, selected or not."""
         result: dict[str, Any] = {"dest": str(self.root), "written": [], "removed": [], "warnings": [], "diff": []}
         try:
             if strange := [name for name in files if not EXPORTED_PATH.fullmatch(name)]:
                 raise ValueError(f"the module gave the path {strange[0]!r}")
             earlier = self.earlier_export()
-            for name in [*sorted(files), *sorted(earlier.keys() - files.keys())]:
+            for name in [*sorted(files), *sorted(earlier.keys() - {*files, *existing})]:
                 before, after = earlier.get(name), files.get(name)
                 if before == after:
                     continue

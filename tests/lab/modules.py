@@ -1,5 +1,6 @@
 """Runs a module as Ansible does, and holds every run to the protocol."""
 
+import base64
 import json
 import os
 import subprocess
@@ -99,6 +100,11 @@ def _program(module: str, arguments: bytes) -> str:
     """TORTIE_EXECUTABLE is another build. It has no link for each module, so the arguments must name ours."""
     other = os.environ.get("TORTIE_EXECUTABLE")
     return other if other and b"_ansible_module_name" in arguments else str(LIBRARY / module)
+
+
+def carried(files: Mapping[str, str]) -> list[dict[str, str]]:
+    """What the action plugin makes of a `src` with these texts, by file name."""
+    return [{"name": name, "base64": base64.b64encode(text.encode()).decode()} for name, text in files.items()]
 
 
 def start_module(

@@ -1,14 +1,14 @@
 """`export`, the playbook of that name, and the examples of docs/git.md."""
 
-import base64
 import re
 import shlex
 
 import pytest
 import yaml
 
-from lab import ROOT, ipam_sample, resource, run_playbook
+from lab import ROOT, ipam_sample, resource, run_module, run_playbook
 from lab.kubespray_host import lay_out
+from lab.modules import carried
 from lab.releases import NEWEST, OLDEST, Collection, ansible_program
 
 TEXTS = {"on": "on", "version": "1.10", "hex": "0x1", "day": "2026-01-31"}
@@ -50,10 +50,6 @@ BLOCKS = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/git.md").read_text(), r
 
 def export(store, **arguments):
     return store.run("calico_resource_info", **{"kind": "all", "export": True, **arguments}).ok(changed=False)
-
-
-def carried(files):
-    return [{"name": name, "base64": base64.b64encode(text.encode()).decode()} for name, text in files.items()]
 
 
 def snapshot(folder):
@@ -186,3 +182,53 @@ def test_the_round_trip_on_other_releases_of_ansible(etcd, tmp_path, release):
     assert "is not from an export" in " ".join(run.output.split())
     assert run.find("a file for each")[0].result["written"] == ["bgppeers/peer.yaml"]
     assert [outcome["action"] for outcome in run.tasks[-1].result["outcomes"]] == ["unchanged"] * 2
+
+
+def test_the_roles_example_keeps_the_files_of_what_it_no_longer_selects(etcd, tmp_path):
+    """They have an owner by now, whose next run would prune them."""
+    specs = yaml.safe_load((ROOT / "roles/calico_export/meta/argument_specs.yml").read_text())
+    (play,) = yaml.safe_load(specs["argument_specs"]["main"]["examples"].replace("tortie.calico.calico", "calico"))
+    play |= {"hosts": "localhost", "become": False, "vars": {"calico_connection": etcd.connection}}
+    (tmp_path / "site.yml").write_text(yaml.dump([play]))
+
+    def run_export():
+        result = run_playbook(tmp_path / "site.yml").ok().find("a file for each")[0].result
+        return result["written"], result["removed"]
+
+    for name in ("adopted", "gone"):
+        etcd.put(resource("BGPPeer", name))
+    etcd.put(resource("BGPPeer", "theirs", labels={"tortie.calico/owner": "hand"}))
+    assert run_export() == (["bgppeers/adopted.yaml", "bgppeers/gone.yaml"], [])
+
+    etcd.put(resource("BGPPeer", "adopted", {"asNumber": 1}, labels={"tortie.calico/owner": "git"}))
+    etcd.put(resource("BGPPeer", "new"))
+    etcd.delete("BGPPeer", "gone")
+    assert run_export() == (["bgppeers/new.yaml"], ["bgppeers/gone.yaml"])
+
+
+def test_a_check_for_drift_fails_without_a_cluster(tmp_path):
+    variables = {"calico_export_dest": str(tmp_path), "kube_config_dir": str(tmp_path), "calico_datastore": "kdd"}
+    play = {"hosts": "localhost", "gather_facts": False, "vars": variables, "roles": ["calico_export"]}
+
+    run = run_playbook([play], args=["--check"])
+
+    assert run.tasks[-1].result["error_kind"] == "config", run.output
+
+
+@pytest.mark.parametrize("release", ["v3.27.5", "v3.29.3", "v3.30.4", "v3.32.1"])
+def test_an_export_suits_the_release_that_it_came_from(etcd, release):
+    etcd.install_calico(release)
+    definition = [
+        resource("IPPool", "pool", {"cidr": "10.77.0.0/24"}),
+        resource("BGPConfiguration", "default"),
+        resource("FelixConfiguration", "default"),
+        resource("IPAMConfiguration", "default"),
+        resource("KubeControllersConfiguration", "default", {"controllers": {"node": {}}}),
+        resource("GlobalNetworkPolicy", "plain", {"ingress": [RULE]}),
+    ]
+    etcd.run("calico_resource", definition=definition, on_harm="ignore").ok(changed=True)
+
+    task = {"src": carried(export(etcd)["files"]), "state": "replaced"}
+
+    assert run_module("calico_validate", **task, calico_version=release).ok()["checked"] == len(definition)
+    etcd.run("calico_resource", **task).ok(changed=False)

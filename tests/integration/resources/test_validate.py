@@ -1,6 +1,5 @@
 """calico_validate, which has no datastore."""
 
-import base64
 import re
 
 import pytest
@@ -10,6 +9,7 @@ from differential import verdicts
 from differential.cases import all_cases
 from differential.rounds import TIERS
 from lab import ROOT, resource, run_module, run_playbook
+from lab.modules import carried
 
 
 def validate(**options):
@@ -22,8 +22,7 @@ def test_each_problem_has_its_file_object_and_field():
         "b.yaml": "kind: [",
         "c.yaml": "{kind: hep, metadata: {name: z}, spec: {interfaceName: eth0}}",
     }
-    src = [{"name": name, "base64": base64.b64encode(text.encode()).decode()} for name, text in files.items()]
-    result = validate(src=src).failure("invalid_argument", "3 problems", "a.yaml: NetworkPolicy web/x")
+    result = validate(src=carried(files)).failure("invalid_argument", "3 problems", "a.yaml: NetworkPolicy web/x")
     assert [[each[key] for key in ("file", "kind", "namespace", "name", "field")] for each in result["problems"]] == [
         ["a.yaml", "NetworkPolicy", "web", "x", "spec.ingress[1].action"],
         ["b.yaml", "", "", "", ""],
