@@ -17,6 +17,8 @@ struct Origin {
   ErrorKind error_kind;
   /// Hears of keys that are given twice. The warning names them, so a credentials file gets none.
   Journal* journal = nullptr;
+  /// With a journal, whether such keys are an error instead.
+  bool refuses_repeats = false;
 };
 
 /// The refusal of a text that passes limits::values.

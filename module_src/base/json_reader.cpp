@@ -47,7 +47,7 @@ class JsonBuilder {
   }
 
   Json take() {
-    repeated_.warn(origin_);
+    repeated_.report(origin_);
     return std::move(root_);
   }
 

@@ -13,14 +13,19 @@ void RepeatedKeys::add(std::string_view key, size_t line) {
   }
 }
 
-void RepeatedKeys::warn(const Origin& origin) const {
-  if (count_ > 0 && origin.journal != nullptr) {
-    origin.journal->warn(fmt::format(
-        "{} has the duplicate key{} {}{}. Only the last value counts. If two manifests were joined, put --- between "
-        "them.",
-        origin.name, count_ == 1 ? "" : "s", join(listed_, ", "),
-        count_ > listed_.size() ? fmt::format(" and {} more", count_ - listed_.size()) : ""));
+void RepeatedKeys::report(const Origin& origin) const {
+  if (count_ == 0 || origin.journal == nullptr) {
+    return;
   }
+  const std::string message = fmt::format(
+      "{} has the duplicate key{} {}{}. Only the last value counts. If two manifests were joined, put --- between "
+      "them.",
+      origin.name, count_ == 1 ? "" : "s", join(listed_, ", "),
+      count_ > listed_.size() ? fmt::format(" and {} more", count_ - listed_.size()) : "");
+  if (origin.refuses_repeats) {
+    throw Error(origin.error_kind, message);
+  }
+  origin.journal->warn(message);
 }
 
 }  // namespace tortie

@@ -7,12 +7,12 @@
 
 namespace tortie {
 
-/// Gathers the keys that one text gives twice into one warning.
+/// Gathers the keys that one text gives twice into one warning or error.
 class RepeatedKeys {
  public:
   /// `line` counts from 1, and is 0 when it is not known.
   void add(std::string_view key, size_t line = 0);
-  void warn(const Origin& origin) const;
+  void report(const Origin& origin) const;
 
  private:
   Strings listed_;

@@ -115,7 +115,7 @@ class YamlReader {
         }
       }
     }
-    repeated_.warn(origin_);
+    repeated_.report(origin_);
     return found;
   }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "calico/kinds/rules.hpp"
+#include "calico/ownership.hpp"
 #include "calico/resource.hpp"
 #include "calico/schema/validate.hpp"
 
@@ -92,6 +93,10 @@ Json apply_change(const Change& change, const std::optional<Json>& current) {
   Json desired = current && current->is_object() ? *current : Json::object();
   if (change.state == State::replaced) {
     desired.erase("spec");
+  }
+  if (change.replaces_labels) {
+    const std::string owner = owner_of(desired);
+    desired["metadata"]["labels"] = owner.empty() ? Json::object() : Json{{owner_label, owner}};
   }
   desired.merge_patch(change.patch);
   desired.merge_patch(bare_definition(kind, change.ref.name));

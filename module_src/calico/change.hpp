@@ -45,6 +45,8 @@ struct Change {
   Strings warnings;
   /// Calico's datastores differ in the empty dicts that they keep.
   bool is_for_kubernetes = false;
+  /// Whether the stored labels that the patch doesn't name are dropped, but for the owner's.
+  bool replaces_labels = false;
   Claim claim = {};
   /// The file that it came from, if any.
   std::string file = {};
@@ -58,12 +60,18 @@ struct Definitions {
   std::vector<Change> flawed = {};
 };
 
+/// What becomes of a sign that objects went missing from the input: a key that is given twice, or an empty folder.
+enum class Gaps { allow, refuse };
+
 /// What holds for all the definitions of a task.
 struct ReadingTerms {
   /// For a namespaced object that names none.
   std::string in_namespace = "default";
   /// Whether `replaced` means `present` for a kind that can't be replaced.
   bool merges_irreplaceable = false;
+  /// Whether `replaced` covers the labels that policy selects by.
+  bool replaces_labels = false;
+  Gaps gaps = Gaps::allow;
 };
 
 /// As read_changes, but hands the problems back, so that those which need the datastore can join them.

@@ -189,6 +189,7 @@ class DefinitionReader {
     Json coerced = coerce_members(document_fields(kind.rules->fields, state_), document, "", unknown_fields_, problems);
     Change change{
         .ref = ref_of(kind, coerced, terms_.in_namespace), .state = state_for(kind), .unknown_fields = unknown_fields_};
+    change.replaces_labels = terms_.replaces_labels && change.state == State::replaced && kind.rules->is_selected;
     change.warnings = tidy_metadata(change.ref, coerced);
     if (kind.rules->read_definition != nullptr) {
       kind.rules->read_definition(coerced, problems);

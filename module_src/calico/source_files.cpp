@@ -51,6 +51,15 @@ Error source_not_carried() {
           "Call the module by its name in tortie.calico, or give definition."};
 }
 
+Problem empty_folder(const std::string& name) {
+  return {
+      .code = ProblemCode::malformed_definition,
+      .msg = fmt::format("{} is an empty folder, and holds no object. Is it a submodule that was not fetched? If it "
+                         "is meant to be empty, put a .gitkeep in it.",
+                         name),
+      .file = name};
+}
+
 void warn_of_repeats(const std::vector<Change>& changes, Journal& journal) {
   std::map<std::string, const Change*> first;
   for (const Change& change : changes) {
@@ -81,9 +90,12 @@ Definitions read_source_files(const Json& files, State state, UnknownFields unkn
       break;
     }
     budget.charge_file(bytes->size());
+    if (terms.gaps == Gaps::refuse && dig(file, {"is_empty_folder"}) == true) {
+      all.problems.push_back(empty_folder(name));
+    }
     std::vector<Json> documents;
     try {
-      documents = parse_documents(*bytes, {name, ErrorKind::invalid_argument, &journal});
+      documents = parse_documents(*bytes, {name, ErrorKind::invalid_argument, &journal, terms.gaps == Gaps::refuse});
     } catch (const Error& error) {
       all.problems.push_back({.code = ProblemCode::malformed_definition, .msg = error.what(), .file = name});
     }

@@ -22,7 +22,7 @@ Definitions resource_definitions(const Task& task) {
     throw Error(ErrorKind::invalid_argument, "give either definition, src, or kind and name.");
   }
   if (!named) {
-    return given_definitions(task, state_option(task));
+    return given_definitions(task, state_option(task), task.flag("prune") ? Gaps::refuse : Gaps::allow);
   }
   if (task.option("kind").is_null() || task.option("name").is_null()) {
     throw Error(ErrorKind::invalid_argument, "kind and name go together.");
@@ -48,14 +48,19 @@ void check_owner_options(const Task& task) {
     throw Error(ErrorKind::invalid_argument,
                 "prune keeps only what definition or src holds, so it goes neither with state: absent nor with name.");
   }
+  if (task.flag("prune") && state_option(task) == State::patched) {
+    throw Error(ErrorKind::invalid_argument,
+                "prune can't go with state: patched, which creates nothing: a renamed object would only be deleted.");
+  }
 }
 
 Pruning pruning_option(const Task& task, const std::vector<Change>& changes) {
-  if (changes.empty()) {
+  if (std::ranges::none_of(changes, [](const Change& change) { return rules_of(*change.ref.kind).has_owner; })) {
     throw Error(ErrorKind::invalid_argument,
-                fmt::format("{} holds no object, so prune would delete all that {} owns. Nothing was written. To "
+                fmt::format("{} holds no object{}, so prune would delete all that {} owns. Nothing was written. To "
                             "delete objects, name them with state: absent.",
-                            task.option("src").is_null() ? "definition" : "src", quote(task.text("owner"))));
+                            task.option("src").is_null() ? "definition" : "src",
+                            changes.empty() ? "" : " that can have an owner", quote(task.text("owner"))));
   }
   const std::string& only = task.text("namespace");
   const auto outside = std::ranges::find_if(changes, [&](const Change& change) {
@@ -140,7 +145,8 @@ Module calico_resource_module() {
           {.name = "state",
            .description = "present merges the definition in, and creates a missing object. patched warns and skips "
                           "a missing object. "
-                          "replaced makes spec exactly the definition's. absent deletes.",
+                          "replaced makes spec exactly the definition's, and so the labels of a network set or host "
+                          "endpoint, except the owner's. absent deletes.",
            .fallback = R"("present")",
            .choices = {"present", "patched", "replaced", "absent"}},
           {.name = "owner",
@@ -151,7 +157,7 @@ Module calico_resource_module() {
            .type = Type::boolean,
            .description = "After all writes have succeeded, delete the objects of owner that the definition lacks. "
                           "One that is in use stays, with a warning. With namespace, only objects in it are pruned. "
-                          "An empty definition is refused.",
+                          "An empty definition is refused, and so is state: patched.",
            .fallback = "false",
            .version_added = "1.1.0"},
           {.name = "take_over",

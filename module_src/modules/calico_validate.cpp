@@ -38,7 +38,7 @@ Json problem_entry(const Problem& problem) {
 
 void run_validate(Task& task) {
   const int release = release_option(task);
-  Definitions definitions = given_definitions(task, state_option(task));
+  Definitions definitions = given_definitions(task, state_option(task), Gaps::refuse);
   task.result.set("calico_version", fmt::format("v3.{}", release));
   task.result.set("checked", definitions.changes.size() + definitions.flawed.size());
   task.result.set("problems", Json::array());

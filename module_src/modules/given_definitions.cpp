@@ -12,16 +12,20 @@ UnknownFields unknown_fields_option(const Task& task) {
 }
 
 ReadingTerms reading_terms(const Task& task) {
-  return task.option("namespace").is_null() ? ReadingTerms() : ReadingTerms{name_option(task, "namespace")};
+  ReadingTerms terms{.replaces_labels = true};
+  if (!task.option("namespace").is_null()) {
+    terms.in_namespace = name_option(task, "namespace");
+  }
+  return terms;
 }
 
-std::vector<Json> inline_documents(const Task& task) {
+std::vector<Json> inline_documents(const Task& task, Gaps gaps) {
   const Json& definition = task.option("definition");
   if (!definition.is_string()) {
     return std::vector<Json>(1, definition);
   }
-  std::vector<Json> documents =
-      parse_documents(text_at(definition, {}), {"definition", ErrorKind::invalid_argument, &task.journal});
+  std::vector<Json> documents = parse_documents(
+      text_at(definition, {}), {"definition", ErrorKind::invalid_argument, &task.journal, gaps == Gaps::refuse});
   if (documents.empty()) {
     throw Error(ErrorKind::invalid_argument, "definition is blank. To do nothing, give an empty list.");
   }
@@ -64,17 +68,18 @@ State state_option(const Task& task) {
   return word == "absent" ? State::absent : State::present;
 }
 
-Definitions given_definitions(const Task& task, State state) {
+Definitions given_definitions(const Task& task, State state, Gaps gaps) {
   const Json& files = task.option("src");
   if (files.is_null() == task.option("definition").is_null()) {
     throw Error(ErrorKind::invalid_argument, "give either definition or src.");
   }
   if (files.is_null()) {
-    return definitions_in(task, inline_documents(task), state);
+    return definitions_in(task, inline_documents(task, gaps), state);
   }
   ReadingTerms terms = reading_terms(task);
   // An export has Nodes, and must be fit for `replaced`.
   terms.merges_irreplaceable = true;
+  terms.gaps = gaps;
   return read_source_files(files, state, unknown_fields_option(task), terms, task.journal);
 }
 

@@ -53,7 +53,8 @@ options:
       - absent
     default: present
     description: present merges the definition in, and creates a missing object. patched warns and skips
-      a missing object. replaced makes spec exactly the definition's. absent deletes.
+      a missing object. replaced makes spec exactly the definition's, and so the labels of a network set
+      or host endpoint, except the owner's. absent deletes.
     type: str
   owner:
     description: Label the objects with tortie.calico/owner and this value, and refuse those that have
@@ -62,9 +63,9 @@ options:
     version_added: 1.1.0
   prune:
     default: false
-    description: After all writes have succeeded, delete the objects of owner that the definition lacks.
+    description: 'After all writes have succeeded, delete the objects of owner that the definition lacks.
       One that is in use stays, with a warning. With namespace, only objects in it are pruned. An empty
-      definition is refused.
+      definition is refused, and so is state: patched.'
     type: bool
     version_added: 1.1.0
   take_over:

@@ -48,17 +48,20 @@ def decrypted(path: Path, loader: Any) -> bytes:
         loader.cleanup_tmp_file(plain)
 
 
-def carry(src: object, find: Callable[[str], str], loader: Any) -> list[dict[str, str]]:
+def carry(src: object, find: Callable[[str], str], loader: Any) -> list[dict[str, Any]]:
     paths = [src] if isinstance(src, str) else src
     if not isinstance(paths, (list, tuple)) or not all(isinstance(path, str) and path.strip() for path in paths):
         raise ValueError("it must be a path or a list of paths, and none may be blank")
-    files: list[dict[str, str]] = []
+    files: list[dict[str, Any]] = []
     seen: set[Path] = set()
     room = MOST_BYTES
     for given in paths:
-        for path, name in walk(Path(find(given)), str(given), seen):
+        found = Path(find(given))
+        if found.is_dir() and not any(found.iterdir()):
+            files.append({"name": str(given), "base64": "", "is_empty_folder": True})
+        for path, name in walk(found, str(given), seen):
             room -= path.stat().st_size
-            if room < 0 or len(files) == MOST_FILES:
+            if room < 0 or len(files) >= MOST_FILES:
                 raise ValueError(TOO_MUCH)
             content = base64.b64encode(decrypted(path, loader)).decode()
             files.append({"name": os.fsencode(name).decode(errors="replace"), "base64": content})

@@ -47,6 +47,7 @@ constexpr WriteRules host_endpoint_rules{
     .rank = ranks::host_endpoint,
     .check_fields = relate_host_endpoint,
     .is_policy = true,
+    .is_selected = true,
     .is_calicos_own = is_automatic_endpoint,
 };
 

@@ -26,6 +26,7 @@ constexpr WriteRules network_set_rules{
     .rank = ranks::named_by_others,
     .read_definition = refuse_namespace_label,
     .is_policy = true,
+    .is_selected = true,
 };
 
 }  // namespace

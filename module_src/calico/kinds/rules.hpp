@@ -89,6 +89,8 @@ struct WriteRules {
 
   /// Whether it is policy, or what policy selects or names. Its rank then holds whatever order its author chose.
   bool is_policy = false;
+  /// Whether policy selects it by its labels, so that one which stays by mistake lets traffic through.
+  bool is_selected = false;
   /// The kind that `references` gives, if that has no `check_deletion` to keep it from being pruned while it is named.
   const Kind* referenced_kind = nullptr;
   /// False for a kind that gets no owner's label, and so is never pruned.

@@ -8,7 +8,8 @@ import pytest
 import yaml
 from ansible.parsing.vault import VaultLib, VaultSecret
 
-from lab import ROOT, faults, ipam_sample, resource, run_playbook
+from lab import ROOT, faults, ipam_sample, resource, run_module, run_playbook
+from lab.modules import carried
 
 OWNER = "tortie.calico/owner"
 PRUNING = {"owner": "git", "prune": True}
@@ -165,6 +166,8 @@ def test_namespace_places_objects_and_bounds_the_pruning(store):
     [
         ({"definition": [], **PRUNING}, "holds no object"),
         ({"definition": {"kind": "List", "items": []}, **PRUNING}, "holds no object"),
+        ({"definition": resource("Node", "n1"), **PRUNING}, "holds no object that can have an owner"),
+        ({"definition": KEPT, "state": "patched", **PRUNING}, "state: patched"),
         ({"definition": KEPT, "prune": True}, "prune needs owner"),
         ({"definition": KEPT, "state": "absent", **PRUNING}, "state: absent"),
         ({"kind": "BGPPeer", "name": "a", **PRUNING}, "with name"),
@@ -234,12 +237,13 @@ def test_a_src_that_is_not_all_there_writes_and_prunes_nothing(etcd, tmp_path):
         "large": "limit of 20000 files or 10 MiB",
         "bad": r"bad/a.yaml is not valid YAML.*bad/b.yaml: BGPPeer b: spec.filters\[0\]",
     }
-    sources = [*(str(tmp_path / name) for name in messages), ""]
+    (tmp_path / "submodule").mkdir()
+    sources = [*(str(tmp_path / name) for name in messages), "", [f"{tmp_path}/bad/good.yaml", f"{tmp_path}/submodule"]]
     before = etcd.versions()
 
     run = run_playbook(play(etcd, *({"src": source, **PRUNING} for source in sources)))
 
-    for task, message in zip(run.tasks, [*messages.values(), "blank"], strict=True):
+    for task, message in zip(run.tasks, [*messages.values(), "blank", "submodule is an empty folder"], strict=True):
         assert task.result["error_kind"] == "invalid_argument"
         assert re.search(message, task.result["msg"], re.S)
     assert etcd.versions() == before
@@ -249,3 +253,44 @@ def test_the_plugin_and_the_module_have_the_same_limits():
     limits, plugin = (ROOT / "module_src/base/limits.hpp").read_text(), (ROOT / "plugins/plugin_utils/sources.py")
     mebibytes, files = re.search(r"source_bytes = (\d+) \* mebibyte;\n.*source_files = (.*);", limits).groups()
     assert f"MOST_BYTES = {mebibytes} * 1024 * 1024\nMOST_FILES = {files.replace(chr(39), '_')}\n" in plugin.read_text()
+
+
+def test_manifests_that_lost_their_dashes_prune_nothing(etcd):
+    etcd.put(owned("BGPPeer", "p"))
+    joined = yaml.safe_dump(resource("BGPPeer", "p")) + yaml.safe_dump(KEPT)
+    before = etcd.versions()
+
+    for given in ({"definition": joined}, {"src": carried({"all.yaml": joined})}):
+        etcd.run("calico_resource", **given, **PRUNING).failure("invalid_argument", "duplicate keys", "---")
+        run_module("calico_validate", **given).failure("invalid_argument", "duplicate keys")
+        assert "duplicate keys" in etcd.run("calico_resource", **given, check_mode=True).ok().warnings
+
+    assert etcd.versions() == before
+
+
+@pytest.mark.parametrize(
+    ("kind", "spec"),
+    [("GlobalNetworkSet", {}), ("NetworkSet", {}), ("HostEndpoint", {"node": "gateway", "interfaceName": "eth0"})],
+)
+def test_a_label_that_policy_selects_by_leaves_with_its_line_in_the_file(store, kind, spec):
+    store.install_calico()
+    namespace = "default" if kind == "NetworkSet" else ""
+
+    def apply(labels, **options):
+        definition = resource(kind, "x", spec, labels=labels)
+        return store.run("calico_resource", definition=definition, on_harm="ignore", **options)
+
+    def shown():
+        return store.run("calico_resource_info", kind=kind).ok()["resources"][0]["metadata"]["labels"]
+
+    apply({"trusted": "true", "site": "a"}, owner="git").ok(changed=True)
+    apply({"site": "a"}).ok(changed=False)
+
+    result = apply({"site": "a"}, state="replaced").ok(changed=True)
+
+    assert shown() == store.get(kind, "x", namespace)["metadata"]["labels"] == {"site": "a", OWNER: "git"}
+    apply({"site": "a"}, state="replaced").ok(changed=False)
+    store.run("calico_resource", definition=result["previous"], on_harm="ignore").ok(changed=True)
+    assert shown() == {"trusted": "true", "site": "a", OWNER: "git"}
+    apply({OWNER: None, "site": "b"}, state="replaced").ok(changed=True)
+    assert shown() == {"site": "b"}
