@@ -21,3 +21,7 @@
   stored: {spec: {nets: [192.0.2.0/24]}}
   patch: true
   odd: [[198.51.100.0/24], []]
+- under: metadata
+  fields: labels
+  stored: {metadata: {labels: {trusted: "true"}}}
+  odd: [{role: office}, {}]

@@ -38,3 +38,8 @@
   stored: {spec: *endpoint}
   patch: true
   odd: [{expectedIPs: [192.0.2.1]}, {node: node-2}, {interfaceName: ""}]
+- under: .
+  fields: metadata.labels
+  with: {spec: *endpoint}
+  stored: {metadata: {labels: {trusted: "true"}}, spec: *endpoint}
+  odd: [{role: gateway}, {}]

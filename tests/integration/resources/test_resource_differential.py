@@ -3,6 +3,8 @@
 With TORTIE_RECORD_VERDICTS=1, this writes the table that test_resource_verdicts.py checks without calicoctl.
 """
 
+import itertools
+import json
 import os
 
 import pytest
@@ -12,6 +14,7 @@ from differential.cases import all_cases, merged
 from differential.compare import assert_we_follow_the_table
 from differential.deliberate import explain
 from differential.rounds import rounds_of
+from lab import resource
 
 
 @pytest.fixture(params=["etcdv3", "kubernetes"])
@@ -62,3 +65,34 @@ def test_neither_can_tell_the_others_objects_from_its_own(calicoctl, cluster):
         calicoctl.ok(cluster, "replace", "-f", "-", document=edited)
         for case in one.cases:
             assert verdicts.find(cluster, case)[1]["metadata"]["labels"]["edited"] == "yes", case.text
+
+
+@pytest.mark.parametrize("stored", [None, {"strictAffinity": True, "maxBlocksPerHost": 2}], ids=["new", "stored"])
+def test_the_ipam_configuration_is_that_of_ipam_configure(calicoctl, cluster, stored):
+    """`calicoctl apply` doesn't take the kind."""
+
+    def we_accept(spec):
+        definition = resource("IPAMConfiguration", "default", spec)
+        return not cluster.run("calico_resource", definition=definition, on_harm="ignore").get("failed")
+
+    def they_accept(spec):
+        flags = {"strictAffinity": "--strictaffinity", "maxBlocksPerHost": "--max-blocks-per-host"}
+        words = [f"{flags[field]}={json.dumps(value)}" for field, value in spec.items()]
+        return calicoctl.run(cluster, "ipam", "configure", *words).returncode == 0
+
+    def outcome(write, spec):
+        cluster.reset()
+        cluster.install_calico(calicoctl.release)
+        assert not stored or they_accept(stored)
+        if not write(spec):
+            return None
+        in_etcd = cluster.type == "etcdv3" and json.loads(cluster.gateway.get("/calico/ipam/v2/config").value)
+        # v3.32 spells out that default.
+        return {"kubeVirtVMAddressPersistence": "Enabled"} | (in_etcd or cluster.raw("IPAMConfig", "default")["spec"])
+
+    for strict, blocks in itertools.product((True, False), (None, 0, 4)):
+        spec = {"strictAffinity": strict} | ({} if blocks is None else {"maxBlocksPerHost": blocks})
+        assert outcome(we_accept, spec) == (shown := outcome(they_accept, spec)), spec
+        assert bool(shown) == (strict or not ((stored or {}) | spec).get("maxBlocksPerHost")), spec
+        versions = cluster.versions()
+        assert not shown or (we_accept(spec) and cluster.versions() == versions), spec
