@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "guard/pool_routes.hpp"
+#include "ipam/ledger.hpp"
 
 namespace tortie::guard {
 namespace {
@@ -25,24 +26,21 @@ struct Pool {
 /// In order of address, the wider first.
 std::vector<Pool> parse_pools(const Objects& objects) {
   // More than any cluster has nodes, and far from overflowing a sum.
-  constexpr int64_t most_bits = 32;
+  constexpr int most_bits = 32;
   std::vector<Pool> pools;
   for (const auto& [name, object] : objects) {
-    const Json& spec = dig(object, {"spec"});
-    const auto network = parse_network_or_address(text_at(spec, {"cidr"}));
-    if (!network) {
+    const auto pool = ipam::parse_pool(object);
+    if (!pool) {
       continue;
     }
-    const Json& uses = dig(spec, {"allowedUses"});
-    const Json& size = dig(spec, {"blockSize"});
-    const int usual_size = network->address.family == 4 ? 26 : 122;
-    const int64_t bits = (size.is_number_integer() && size > 0 ? size.get<int64_t>() : usual_size) - network->prefix;
+    const Json& uses = dig(object, {"spec", "allowedUses"});
+    const int bits = pool->block_size - pool->network.prefix;
     pools.push_back({.ref = {&kinds::ip_pool, name},
-                     .network = network->masked(),
-                     .is_enabled = dig(spec, {"disabled"}) != true,
+                     .network = pool->network,
+                     .is_enabled = !pool->is_disabled,
                      .is_for_pods = uses.empty() || std::find(uses.begin(), uses.end(), "Workload") != uses.end(),
-                     .is_automatic = text_at(spec, {"assignmentMode"}) != "Manual",
-                     .selector = text_at(spec, {"nodeSelector"}),
+                     .is_automatic = text_at(object, {"spec", "assignmentMode"}) != "Manual",
+                     .selector = pool->selector,
                      .blocks = bits < 0 ? 0 : uint64_t{1} << std::min(bits, most_bits)});
   }
   std::ranges::stable_sort(pools, {}, &Pool::network);
