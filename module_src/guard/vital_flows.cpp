@@ -145,14 +145,19 @@ void VitalFlows::add_opening(const Opening& opening) {
       }
     }
   };
-  for (const std::string& name : opening.nodes) {
-    if (const auto host = rules_.hosts.find(name); host != rules_.hosts.end()) {
-      add(host->second);
-    }
+  // A name that no host has, such as a short one, may mean any of them.
+  const auto unknown =
+      std::ranges::find_if(opening.nodes, [&](const std::string& name) { return !rules_.hosts.contains(name); });
+  if (unknown != opening.nodes.end()) {
+    need.what += fmt::format(" (for every host, since none is named {})", quote(*unknown));
   }
-  if (opening.nodes.empty()) {
+  if (opening.nodes.empty() || unknown != opening.nodes.end()) {
     for (const auto& [name, host] : rules_.hosts) {
       add(host);
+    }
+  } else {
+    for (const std::string& name : opening.nodes) {
+      add(rules_.hosts.at(name));
     }
   }
   needs_.push_back(std::move(need));

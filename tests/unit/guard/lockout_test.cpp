@@ -94,6 +94,17 @@ TEST_CASE("each of the cluster's own flows is guarded") {
   CHECK(closing(1179, object("BGPConfiguration", "default", "listenPort: 1179")) == "BGP on w1, w2 and w3");
 }
 
+TEST_CASE("a flow for a node that is unknown is guarded on all") {
+  const auto closing_for = [](Strings nodes) {
+    Hosted hosted(everywhere() + allowing_all_but(1));
+    hosted.access.openings = {{"web", policy::tcp, 80, std::nullopt, std::move(nodes)}};
+    return hosted.blocked(allowing_all_but(80));
+  };
+  CHECK(closing_for({"w3"}) == "web on w3");
+  CHECK(closing_for({"w3", "w2.example.org"}) ==
+        "web (for every host, since none is named 'w2.example.org') on w1, w2 and w3");
+}
+
 TEST_CASE("every address of a range must stay open") {
   const auto denying = [](std::string_view net) {
     Hosted hosted(everywhere() + allowing_all_but(1));
