@@ -65,13 +65,13 @@ Json tunnel_ends(const Hosts& hosts, const Json& felix) {
   return ends;
 }
 
-Json tunnel_rules(const History& history, const Hosts& hosts, const Json& felix) {
+Json tunnel_rules(const History& history, const Json& felix, const Json& ipip_ends, const Json& vxlan_ends) {
   Json spec;
-  const Json ends = tunnel_ends(hosts, felix);
   const auto setting = [&](std::string_view field, const Json& fallback) {
     return dig(felix, {field}).is_null() ? fallback : dig(felix, {field});
   };
   const auto add = [&](int family, int protocol, const Json& port, bool is_for_nodes) {
+    const Json& ends = protocol == ipip ? ipip_ends : vxlan_ends;
     Json rule = port_rule("Allow", protocol, port);
     rule["ipVersion"] = family;
     for (const Direction way : directions) {
@@ -106,6 +106,20 @@ Json tunnel_rules(const History& history, const Hosts& hosts, const Json& felix)
   return spec;
 }
 
+/// Linux leaves out neighbour and multicast discovery, and Felix the VXLAN port.
+Json never_tracked_rules(const Json& tunnels) {
+  Json rules = Json::array();
+  for (const int type : {130, 131, 132, 133, 134, 135, 136, 143}) {
+    rules.push_back({{"action", "Allow"}, {"protocol", icmpv6}, {"icmp", {{"type", type}}}});
+  }
+  for (const Json& rule : dig(tunnels, {"ingress"})) {
+    if (text_at(rule, {"action"}) == "Deny" && rule.at("protocol") == udp) {
+      rules.emplace_back(rule)["action"] = "Allow";
+    }
+  }
+  return {{"egress", std::move(rules)}};
+}
+
 }  // namespace
 
 FelixRules::FelixRules(const History& history, const Hosts& hosts, RuleReader& reader, std::deque<Chain>& chains) {
@@ -114,7 +128,12 @@ FelixRules::FelixRules(const History& history, const Hosts& hosts, RuleReader& r
   };
   const Json& general = history.last_spec(kinds::felix_configuration, "default");
   built_in_ = keep(Chain::Type::failsafe, "", built_in_failsafes());
-  tunnels_ = keep(Chain::Type::tunnel, "", tunnel_rules(history, hosts, general));
+  const Json ends = tunnel_ends(hosts, general);
+  const Json between_nodes = tunnel_rules(history, general, ends, ends);
+  tunnels_ = keep(Chain::Type::tunnel, "", between_nodes);
+  never_tracked_ = keep(Chain::Type::nftables, "", never_tracked_rules(between_nodes));
+  // Felix admits VXLAN only from the other nodes.
+  inner_tunnels_ = keep(Chain::Type::tunnel, "", tunnel_rules(history, general, ends, tunnel_ends({}, general)));
   for (const Era& era : history.eras(kinds::felix_configuration)) {
     const std::string& created = text_at(*era.resource, {"metadata", "creationTimestamp"});
     Configuration configuration{.when = era.when, .created = created.empty() ? "not yet" : created};
@@ -126,7 +145,11 @@ FelixRules::FelixRules(const History& history, const Hosts& hosts, RuleReader& r
       }
     }
     if (const Json& is_off = dig(era.spec(), {invalid_check_field}); is_off.is_boolean()) {
-      configuration.drops_invalid = is_off == false;
+      configuration.keeps_invalid = is_off == true;
+    }
+    if (const std::string& mode = text_at(era.spec(), {nftables_field}); !mode.empty()) {
+      // Older releases, and Auto, get the stricter reading of iptables.
+      configuration.uses_nftables = mode == "Enabled" && history.is_at_least(31);
     }
     if (era.ref.name == "default" || era.ref.name.starts_with("node.")) {
       named_[era.ref.name].push_back(std::move(configuration));
@@ -148,11 +171,11 @@ std::vector<std::pair<const FelixRules::Configuration*, Times>> FelixRules::conf
     }
   };
   add_named("node." + host.name);
-  // Only the oldest that selects a node counts, whatever it sets.
+  // Only the oldest that selects a node counts, whatever it sets. None selects a node without labels.
   Times unselected = Times::always();
   for (const Configuration& each : selective_) {
     for (const Era& node : host.node) {
-      if (each.nodes->matches(node.labels())) {
+      if (!node.labels().empty() && each.nodes->matches(node.labels())) {
         found.emplace_back(&each, unselected & each.when & node.when);
         unselected -= each.when & node.when;
       }
@@ -178,16 +201,22 @@ std::vector<TimedChain> FelixRules::failsafes(const Host& host, Direction way) c
   return found;
 }
 
-Times FelixRules::drops_invalid(const Host& host) const {
-  Times drops;
+Times FelixRules::when_on(const Host& host, std::optional<bool> Configuration::*setting) const {
+  Times on;
   Times unset = Times::always();
   for (const auto& [configuration, when] : configurations_of(host)) {
-    if (configuration->drops_invalid) {
-      drops |= *configuration->drops_invalid ? unset & when : Times();
+    if (const std::optional<bool>& is_on = configuration->*setting; is_on.has_value()) {
+      on |= *is_on ? unset & when : Times();
       unset -= when;
     }
   }
-  return drops | unset;
+  return on;
 }
+
+Times FelixRules::drops_invalid(const Host& host) const {
+  return Times::always() - when_on(host, &Configuration::keeps_invalid);
+}
+
+Times FelixRules::uses_nftables(const Host& host) const { return when_on(host, &Configuration::uses_nftables); }
 
 }  // namespace tortie::policy

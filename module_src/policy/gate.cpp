@@ -49,9 +49,19 @@ Gate::Gate(const Question& question, const Station& station)
     : question_(question),
       host_(*station.host),
       place_(question.directory.place_of(own_address(question.traffic, station))),
-      drops_invalid_(question.rules.has_untracked ? question.rules.felix.drops_invalid(host_) : Times()) {
+      tunnels_(station.interface == loopback_interface ? question.rules.felix.inner_tunnels()
+                                                       : question.rules.felix.tunnels()),
+      drops_invalid_(question.rules.has_untracked ? question.rules.felix.drops_invalid(host_) : Times()),
+      uses_nftables_(question.rules.felix.uses_nftables(host_)) {
   for (Claim& claim : claims_on(station)) {
     Passage& passage = passages_.emplace_back(Passage{.claim = std::move(claim)});
+    // Strangers' tunnels are dropped whatever else allows them. The nodes' own must yet pass the early policies.
+    add_chain(question.request, {&tunnels_, Times::always()}, passage.claim.endpoint, passage.failsafes);
+    for (Stretch& tunnels : passage.failsafes) {
+      for (Test& test : tunnels.tests) {
+        test.action = test.action == RuleAction::allow ? RuleAction::pass : test.action;
+      }
+    }
     if (passage.claim.endpoint != nullptr) {
       for (const TimedChain& ports : question.rules.felix.failsafes(host_, question.request.direction)) {
         add_chain(question.request, ports, passage.claim.endpoint, passage.failsafes);
@@ -155,11 +165,12 @@ Gate::Way Gate::way_of(const Packet& packet, const Endpoint* endpoint) const {
       }
     }
   }
-  add_chain(packet, {&question_.rules.felix.tunnels(), Times::always()}, endpoint, way.tracked);
+  add_chain(packet, {&tunnels_, Times::always()}, endpoint, way.tracked);
   if (endpoint == nullptr) {
     const Ending free{true, Times::always(), decider_at(packet, Decider::Type::unprotected, nullptr)};
     way.tracked.push_back({.when = Times::always(), .last_words = {free}});
   } else {
+    add_chain(packet, {&question_.rules.felix.never_tracked(), uses_nftables_}, endpoint, way.tracked);
     add_tiers(packet, *endpoint, Stage::normal, Times::always(), way.tracked);
     add_profiles(packet, *endpoint, way.tracked);
   }
@@ -210,7 +221,10 @@ Times Gate::walk(const Course& course, Times open, const std::vector<const Odds*
 void Gate::judge_reply(const Way& way, const Ending& request, bool is_tracked, const Standing& peer,
                        Ruling& ruling) const {
   const int protocol = question_.traffic.protocol;
-  const Times strict = protocol == udp ? Times() : drops_invalid_;
+  // The invalid packets are those of the tracked direction.
+  const Direction invalid_way = (is_tracked ? question_.request : question_.reply).direction;
+  const Times unchecked = invalid_way == Direction::egress ? uses_nftables_ : Times();
+  const Times strict = protocol == udp ? Times() : drops_invalid_ - unchecked;
   const auto half_tracked = [&](const Times& when, Decider by) {
     by.type = Decider::Type::half_tracked;
     end_with(ruling, false, when, by);
@@ -222,7 +236,10 @@ void Gate::judge_reply(const Way& way, const Ending& request, bool is_tracked, c
     end_with(ruling, true, tracked, request.by);
   } else {
     half_tracked(tracked & strict, request.by);
-    walk(way.tracked, tracked - strict, peer[1], back);
+    // The kernel picks a connection up from its later packets, but an echo reply has none.
+    const Times slips_out = has_ports(protocol) ? Times() : tracked & unchecked;
+    end_with(ruling, true, slips_out, request.by);
+    walk(way.tracked, tracked - strict - slips_out, peer[1], back);
   }
   for (size_t index = 0; index < back.endings.size(); ++index) {
     const Ending& ending = back.endings[index];
@@ -236,7 +253,9 @@ void Gate::judge_reply(const Way& way, const Ending& request, bool is_tracked, c
 
 Ruling Gate::judge(const Standing& peer) {
   Ruling ruling;
-  const bool has_reply = question_.rules.has_untracked && is_answered(question_.traffic);
+  // A tunnel's way back is a flow of its own.
+  const bool has_reply =
+      question_.rules.has_untracked && is_answered(question_.traffic) && question_.request.candidates(tunnels_).empty();
   for (Passage& passage : passages_) {
     const Claim& claim = passage.claim;
     const Times open = walk(passage.failsafes, claim.when, peer[0], ruling);

@@ -79,7 +79,9 @@ class Gate {
   const Question& question_;
   const Host& host_;
   Place& place_;
+  const Chain& tunnels_;
   const Times drops_invalid_;
+  const Times uses_nftables_;
   std::vector<Passage> passages_;
 };
 

@@ -108,7 +108,7 @@ struct Rule {
 
 /// Rules that are tried in turn.
 struct Chain {
-  enum class Type { policy, profile, failsafe, tunnel };
+  enum class Type { policy, profile, failsafe, tunnel, nftables };
 
   Type type = Type::policy;
   /// The object that they come from. Empty for what is built into Felix.

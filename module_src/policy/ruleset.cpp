@@ -148,7 +148,7 @@ bool concerns_hosts(const PlannedWrite& write) {
   if (kind == &kinds::felix_configuration) {
     return alters({"spec", failsafe_field(Direction::ingress)}) ||
            alters({"spec", failsafe_field(Direction::egress)}) || alters({"spec", invalid_check_field}) ||
-           alters({"spec", "nodeSelector"});
+           alters({"spec", nftables_field}) || alters({"spec", "nodeSelector"});
   }
   if (kind == &kinds::node) {
     return write.step.after && alters({"metadata", "labels"});

@@ -19,7 +19,7 @@ std::string_view kind_behind(const Chain& chain) {
 }
 
 std::string_view type_word_of(const Decider& decider) {
-  constexpr auto of_chains = std::to_array<std::string_view>({"policy", "profile", "failsafe", "tunnel"});
+  constexpr auto of_chains = std::to_array<std::string_view>({"policy", "profile", "failsafe", "tunnel", "nftables"});
   constexpr auto others = std::to_array<std::string_view>(
       {"no_endpoint", "", "end_of_tier", "missing_profile", "default_deny", "half_tracked"});
   return decider.type == Decider::Type::rule ? of_chains.at(static_cast<size_t>(decider.chain->type))
@@ -30,6 +30,9 @@ std::string describe_rule(const Decider& decider) {
   const Chain& chain = *decider.chain;
   if (chain.type == Chain::Type::tunnel) {
     return "Felix's own rule for the cluster's tunnels";
+  }
+  if (chain.type == Chain::Type::nftables) {
+    return "Felix's nftables rules, which apply no policy to an outgoing packet that the kernel doesn't track";
   }
   if (chain.type == Chain::Type::failsafe) {
     return chain.name.empty() ? "Felix's default failsafe ports"

@@ -57,7 +57,8 @@ TEST_CASE("a node's own failsafe ports replace the cluster's, one direction at a
   CHECK(fate(design, flow_to_w1(2222, "198.51.100.1")) == "deny default_deny");
   CHECK(fate(design, leaving(flow_to_w1(179))) == "deny default_deny");
   const Design selective = object("FelixConfiguration", "some", "nodeSelector: all(), failsafeInboundHostPorts: []");
-  CHECK(fate(endpoint("w1") + selective, flow_to_w1(22), "v3.32.1") == "deny default_deny");
+  CHECK(fate(endpoint("w1") + selective + node("w1", 1, "", "a: b"), flow_to_w1(22), "v3.32.1") == "deny default_deny");
+  CHECK(fate(endpoint("w1") + selective, flow_to_w1(22), "v3.32.1") == "allow failsafe");
 }
 
 TEST_CASE("policies go by tier, order and name, and Pass skips the rest of a tier") {
@@ -175,6 +176,29 @@ TEST_CASE("untracked policy needs a named interface, and both directions") {
         "deny default_deny");
 }
 
+TEST_CASE("with nftables, an outgoing packet of no tracked connection meets no normal policy") {
+  const Design host = on_eth0() + object("FelixConfiguration", "default", "nftablesMode: Enabled");
+  const auto untracked = [](std::string_view way) {
+    return object("GlobalNetworkPolicy", "u", fmt::format("doNotTrack: true, {}: [{{action: Allow}}]", way));
+  };
+  const Design open = object("GlobalNetworkPolicy", "z", "ingress: [{action: Allow}], egress: [{action: Allow}]");
+  const policy::Flow web = flow_to_w1(80);
+  CHECK(fate(host + untracked("ingress") + open, web) == "allow policy u ingress[0]");
+  CHECK(fate(host + untracked("ingress") + open, leaving(web)) == "allow policy z egress[0]");
+  CHECK(fate(host + untracked("ingress"), web) == "deny default_deny");
+  CHECK(fate(host + untracked("ingress"), flow_to_w1(0, "203.0.113.9", policy::icmp)) == "allow policy u ingress[0]");
+  CHECK(fate(host + untracked("egress") + open, web) == "deny half_tracked u egress[0]");
+  CHECK(fate(host + untracked("egress") + open, leaving(web)) == "deny half_tracked u egress[0]");
+  CHECK(fate(host + pool("vxlanMode: Always"), leaving(flow_to_w1(4789, "203.0.113.9", policy::udp))) ==
+        "allow nftables");
+  policy::Flow advertisement = flow_to_w1(0, "2001:db8::9", policy::icmpv6);
+  advertisement.traffic.icmp_type = 136;
+  advertisement.interface = "eth0";
+  CHECK(fate(host, advertisement) == "deny default_deny");
+  CHECK(fate(host, leaving(advertisement)) == "allow nftables");
+  CHECK(fate(on_eth0(), leaving(advertisement)) == "deny default_deny");
+}
+
 TEST_CASE("the endpoint on a flow's interface decides") {
   const Design open = endpoint("w1", "interfaceName: '*', profiles: [projectcalico-default-allow]");
   const Design on_eth1 = endpoint("w1", "interfaceName: eth1", "", "eth1");
@@ -210,6 +234,15 @@ TEST_CASE("Felix admits the nodes' tunnels, and no others") {
   const Design design = endpoint("w1") + pool("vxlanMode: Always");
   CHECK(fate(design, flow_to_w1(4789, "192.0.2.2", policy::udp)) == "allow tunnel");
   CHECK(fate(design, flow_to_w1(4789, "203.0.113.9", policy::udp)) == "deny tunnel");
+  const Design failsafe =
+      object("FelixConfiguration", "default", "failsafeInboundHostPorts: [{protocol: UDP, port: 4789}]");
+  const Design untracked = on_eth0() + global_policy("u", "{action: Allow}", "doNotTrack: true");
+  for (const Design& early : {failsafe, untracked, global_policy("a", "{action: Allow}", "preDNAT: true")}) {
+    CHECK(fate(design + early, flow_to_w1(4789, "203.0.113.9", policy::udp)) == "deny tunnel");
+    CHECK(fate(design + early, flow_to_w1(4789, "192.0.2.2", policy::udp)).starts_with("allow"));
+  }
+  CHECK(fate(design, flow_to_w1(4789, "192.0.2.1", policy::udp)) == "deny tunnel");
+  CHECK(fate(endpoint("w1") + pool("ipipMode: Always"), flow_to_w1(0, "192.0.2.1", policy::ipip)) == "allow tunnel");
   CHECK(fate(endpoint("w1"), flow_to_w1(4789, "192.0.2.2", policy::udp)) == "deny default_deny");
 }
 
