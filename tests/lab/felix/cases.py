@@ -9,7 +9,19 @@ from dataclasses import asdict, dataclass, field
 from ..client import Json
 from ..store import resource
 from . import objects
-from .layout import HOSTS, LINKS, LOOPBACK, OUTSIDE, PREFIX_LENGTHS, REMOTE, ROUTER, VXLAN_PORT, Flow, address, family_of
+from .layout import (
+    HOSTS,
+    LINKS,
+    LOOPBACK,
+    OUTSIDE,
+    PREFIX_LENGTHS,
+    REMOTE,
+    ROUTER,
+    VXLAN_PORT,
+    Flow,
+    address,
+    family_of,
+)
 from .objects import Dice
 
 POLICY = "GlobalNetworkPolicy"
@@ -68,13 +80,26 @@ class _Maker:
         self.add_policy()
         self.add_batch()
         self.case.flows += [self.any_flow() for _ in range(_OTHER_FLOWS)]
+        self.choose_dataplane()
         return self.case
+
+    def choose_dataplane(self) -> None:
+        case = self.case
+        # Debian 12's nft refuses the rule that Felix writes for an ICMP code, so iptables runs those cases.
+        case.nftables &= '"code"' not in json.dumps([case.planted, case.written, case.batch])
+        if case.nftables:
+            case.planted.insert(0, resource("FelixConfiguration", "default"))
+            for item in case.planted + case.batch:
+                if (item["kind"], item["metadata"]["name"]) == ("FelixConfiguration", "default"):
+                    item["spec"]["nftablesMode"] = "Enabled"
 
     def add_nodes(self) -> None:
         dice, case = self.dice, self.case
         control_plane = dice.choice([["n1"], ["n1"], ["n1", "n2"]])
         for number, host in enumerate(HOSTS, 1):
-            bgp = {f"ipv{each}Address": f"{address(host, 'eth0', each)}/{PREFIX_LENGTHS[each]}" for each in self.families}
+            bgp = {
+                f"ipv{each}Address": f"{address(host, 'eth0', each)}/{PREFIX_LENGTHS[each]}" for each in self.families
+            }
             links = [{"name": link, "addresses": [address(host, link, each) for each in (4, 6)]} for link in LINKS]
             spec: Json = {"bgp": bgp} | dice.maybe(0.97, interfaces=links)
             if self.has_vxlan:
@@ -89,7 +114,9 @@ class _Maker:
             ("etcd", HOSTS if case.datastore == "etcdv3" else control_plane, control_plane, 2379),
         ):
             case.guard(what, *(between(client, server, port) for client in clients for server in servers))
-        case.guard("etcd between its members", *(between(*pair, 2380) for pair in itertools.permutations(control_plane, 2)))
+        case.guard(
+            "etcd between its members", *(between(*pair, 2380) for pair in itertools.permutations(control_plane, 2))
+        )
         if dice.chance(0.3):
             case.cluster_type += ",typha"
             case.guard("Typha", *(between(client, server, 5473) for client in HOSTS for server in HOSTS))
@@ -102,7 +129,9 @@ class _Maker:
     def add_bgp(self) -> None:
         dice, case = self.dice, self.case
         port, has_mesh = dice.choice([179, 179, 1790]), dice.chance(0.8)
-        case.written.append(resource("BGPConfiguration", "default", {"listenPort": port, "nodeToNodeMeshEnabled": has_mesh}))
+        case.written.append(
+            resource("BGPConfiguration", "default", {"listenPort": port, "nodeToNodeMeshEnabled": has_mesh})
+        )
         for pair in itertools.permutations(HOSTS) if has_mesh else []:
             case.guard("BGP", *(between(pair[0], pair[1], port, family) for family in self.families))
         if dice.chance(0.3):
@@ -129,29 +158,40 @@ class _Maker:
             port = dice.choice(objects.PORTS.get(protocol, [0]))
             protocol += "v6" * ((protocol, family) == ("ICMP", 6))
             network = dice.choice({4: ["198.51.100.4/30", "203.0.113.9"], 6: ["2001:db8:f::6/127"]}[family])
-            opening = {"protocol": protocol, "source": network} | ({"port": port} if port else {})
+            opening: Json = {"protocol": protocol, "source": network} | ({"port": port} if port else {})
             opening |= dice.maybe(0.4, nodes=[dice.choice(HOSTS)])
             case.access.setdefault("keep_open", []).append(opening)
             for host, sender in itertools.product(opening.get("nodes", HOSTS), ipaddress.ip_network(network)):
                 target = address(host, "eth0", family_of(network))
-                case.guard(f"keep_open[{index}]", Flow(OUTSIDE, str(sender), host, target, protocol, port, is_tunnel=self.is_tunnel(protocol, port, family)))
+                case.guard(
+                    f"keep_open[{index}]",
+                    Flow(
+                        OUTSIDE,
+                        str(sender),
+                        host,
+                        target,
+                        protocol,
+                        port,
+                        is_tunnel=self.is_tunnel(protocol, port, family),
+                    ),
+                )
 
     def add_discovery(self) -> None:
-        for link, prefixes in LINKS.items():
-            own = {host: address(host, link, 6) for host in HOSTS}
-            pairs = [(flow.source, flow.destination) for flow in self.case.flows if not flow.link]
-            pairs = [pair for both in pairs for pair in (both, both[::-1]) if pair[0] in own.values()]
-            neighbours = {far if far.startswith(prefixes[6]) else ROUTER for _, far in pairs}
-            for host, neighbour in itertools.product(HOSTS, sorted(neighbours)):
-                if neighbour != own[host] and own[host] in dict(pairs):
-                    ends = ((host, own[host]), (OUTSIDE, neighbour))
-                    for (client, source), (server, target) in itertools.permutations(ends):
-                        group = f"ff02::1:ff00:{target.rpartition(':')[2]}"
-                        self.case.guard(
-                            "IPv6 neighbour discovery",
-                            Flow(client, source, server, group, "solicitation", link=link),
-                            Flow(client, source, server, target, "advertisement", link=link),
-                        )
+        """Each IPv6 flow needs it between its host and the peer, or the router if the peer is not on the link."""
+        pairs = [(flow.source, flow.destination) for flow in self.case.flows]
+        pairs += [(far, near) for near, far in pairs]
+        for host, (link, prefixes) in itertools.product(HOSTS, LINKS.items()):
+            own = address(host, link, 6)
+            for neighbour in sorted(
+                {far if far.startswith(prefixes[6]) else ROUTER for near, far in pairs if near == own}
+            ):
+                for (client, source), (server, target) in itertools.permutations([(host, own), (OUTSIDE, neighbour)]):
+                    group = f"ff02::1:ff00:{target.rpartition(':')[2]}"
+                    self.case.guard(
+                        "IPv6 neighbour discovery",
+                        Flow(client, source, server, group, "solicitation", link=link),
+                        Flow(client, source, server, target, "advertisement", link=link),
+                    )
 
     def is_tunnel(self, protocol: str, port: int, family: int) -> bool:
         return self.has_vxlan and (protocol, port, family) == ("UDP", VXLAN_PORT, 4)
@@ -177,11 +217,12 @@ class _Maker:
         if case.datastore == "etcdv3":
             case.planted += [objects.profile(dice, name) for name in objects.PROFILES]
             case.planted += map(_as_kube_controllers_stores, objects.NAMESPACES)
-        names = ["default", "node.n1", "node.n2"] + ["older", "newer"][: 2 if case.datastore == "etcdv3" else 1] * self.is_from_v32
+        names = ["default", "node.n1", "node.n2"] + ["older", "newer"][
+            : 2 if case.datastore == "etcdv3" else 1
+        ] * self.is_from_v32
         for name in names:
             if dice.chance(0.65 if name == "default" else 0.2):
                 settings = objects.failsafes(dice, name)
-                settings["spec"] |= dice.maybe(0.15 * (name == "default"), disableConntrackInvalidCheck=True)
                 settings["metadata"]["creationTimestamp"] = f"2020-0{1 + (name == 'newer')}-01T00:00:00Z"
                 case.planted.append(settings)
         case.written += [objects.tier(dice, name) for name in self.tiers[1:]]
@@ -234,7 +275,9 @@ class _Maker:
 
     def add_batch(self) -> None:
         dice, case = self.dice, self.case
-        shape = dice.choices(["one", "several", "delete", "failsafes", "relabel", "hand over"], [9, 7, 2.5, 2, 0.7, 2])[0]
+        shape = dice.choices(["one", "several", "delete", "failsafes", "relabel", "hand over"], [9, 7, 2.5, 2, 0.7, 2])[
+            0
+        ]
         rest = [item for item in case.written if item["metadata"]["name"] == "rest"]
         if shape == "delete":
             case.state = "absent"
@@ -252,7 +295,9 @@ class _Maker:
             case.batch = dice.sample([_open_policy("rest", selector="has(nothing)"), _open_policy("rest2")], 2)
         else:
             case.batch = [self.any_write() for _ in range(dice.randint(2, 4) if shape == "several" else 1)]
-        unique = {(item["kind"], item["metadata"]["name"], item["metadata"].get("namespace")): item for item in case.batch}
+        unique = {
+            (item["kind"], item["metadata"]["name"], item["metadata"].get("namespace")): item for item in case.batch
+        }
         case.batch = list(unique.values())
 
     def any_flow(self) -> Flow:

@@ -21,7 +21,7 @@ _SETTINGS = {
     "FELIX_LOGSEVERITYSYS": "none",
     "FELIX_XDPENABLED": "false",
     "FELIX_IPTABLESBACKEND": "nft",
-    "GOGC": "400",
+    "GOGC": "off",
 }
 _PRIVATE_FOLDERS = 'for folder in /run /var/lib /sys/fs; do mount -t tmpfs none $folder || exit; done; exec "$@"'
 _PROGRAMMED = "Completed first update to dataplane"
@@ -33,7 +33,9 @@ def release_of(felix: Path) -> str:
     return found[0]
 
 
-def through_felix(felix: Path, store: Store, flows: Sequence[Flow], *, discovery: bool = False, nftables: bool = False) -> list[bool]:
+def through_felix(
+    felix: Path, store: Store, flows: Sequence[Flow], *, discovery: bool = False, nftables: bool = False
+) -> list[bool]:
     """Which flows work under what the store holds. With `discovery`, the machines must find their neighbours.
 
     Each call has new namespaces and new Felixes, so no rule or tracked connection is left from another. One Felix
@@ -54,7 +56,9 @@ def through_felix(felix: Path, store: Store, flows: Sequence[Flow], *, discovery
                 _await_programming(process)
         for host in HOSTS:
             # Its device holds the VXLAN port. The rules stay.
-            subprocess.run(machines[host].command("ip", "link", "delete", "vxlan.calico"), capture_output=True, check=False)
+            subprocess.run(
+                machines[host].command("ip", "link", "delete", "vxlan.calico"), capture_output=True, check=False
+            )
         return working(machines, flows)
 
 

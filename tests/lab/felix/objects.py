@@ -19,7 +19,17 @@ _NETS = {
         *["10.1.0.2/31", "127.0.0.0/8", "198.51.100.0/24", "198.51.100.4/31", "198.51.100.7/32", "203.0.113.0/24"],
         "128.0.0.0/1",
     ],
-    6: ["::/0", "2001:db8::/32", "2001:db8::/64", "2001:db8::2/128", "2001:db8:1::/64", "2001:db8:f::7/128", "::1/128", "fe80::/10", "ff02::/16"],
+    6: [
+        "::/0",
+        "2001:db8::/32",
+        "2001:db8::/64",
+        "2001:db8::2/128",
+        "2001:db8:1::/64",
+        "2001:db8:f::7/128",
+        "::1/128",
+        "fe80::/10",
+        "ff02::/16",
+    ],
 }
 _SELECTORS = [
     *["all()", "has(role)", "role == 'a'", "role == 'b'", "role != 'a'", "!has(zone)", "zone in {'east', 'west'}"],
@@ -117,7 +127,9 @@ def policy(dice: Dice, name: str, tier: str, kind: str = "GlobalNetworkPolicy") 
 def tier(dice: Dice, name: str) -> Json:
     """The tier `default` has the order 1,000,000."""
     order = dice.maybe(0.9, order=dice.choice([1, 100, 100, 1_000_000, 2_000_000]))
-    return resource("Tier", name, order | dice.choice([{}, {"defaultAction": "Deny"}, *[{"defaultAction": "Pass"}] * 3]))
+    return resource(
+        "Tier", name, order | dice.choice([{}, {"defaultAction": "Deny"}, *[{"defaultAction": "Pass"}] * 3])
+    )
 
 
 def network_set(dice: Dice, name: str, namespace: str = "") -> Json:
@@ -130,7 +142,7 @@ def network_set(dice: Dice, name: str, namespace: str = "") -> Json:
 def profile(dice: Dice, name: str) -> Json:
     spec = _rules(dice, ["ingress", "egress"])
     for rules in spec.values():
-        rules += dice.choice([[], [{"action": "Allow"}]])
+        rules.extend(dice.choice([[], [{"action": "Allow"}]]))
     return resource("Profile", name, spec | {"labelsToApply": labels(dice) | dice.maybe(0.5, inherited="yes")})
 
 
@@ -162,6 +174,7 @@ def failsafes(dice: Dice, name: str) -> Json:
         ]
 
     spec = dice.maybe(0.8, failsafeInboundHostPorts=ports()) | dice.maybe(0.6, failsafeOutboundHostPorts=ports())
+    spec |= dice.maybe(0.25, disableConntrackInvalidCheck=dice.chance(0.7))
     if name != "default" and not name.startswith("node."):
         spec["nodeSelector"] = dice.choice(_SELECTORS[:5])
     return resource("FelixConfiguration", name, spec)

@@ -23,7 +23,8 @@ def load(store: Store, case: Case) -> None:
     for namespace in ("web", "db"):
         store.add_namespace(namespace)
     for item in case.planted:
-        store.put(item)
+        # Calico stores no empty map of labels, and Felix may restart for ever on one.
+        store.put(item | {"metadata": {key: value for key, value in item["metadata"].items() if value}})
     write(store, case.written)
 
 
@@ -68,6 +69,9 @@ class Tally:
     counts: Counter[str] = field(default_factory=Counter)
     disagreements: list[str] = field(default_factory=list)
 
+    def __str__(self) -> str:
+        return "\n".join(f"{count:7,} {what}" for what, count in sorted(self.counts.items()))
+
     def compare(self, store: Store, case: Case, observed: Observed) -> None:
         load(store, case)
         self._compare_guard(store, case, observed)
@@ -76,7 +80,7 @@ class Tally:
 
     def _compare_guard(self, store: Store, case: Case, observed: Observed) -> None:
         result, lost = guard(store, case), cut_off(case, observed)
-        messages = [finding["msg"] for finding in result["findings"]]
+        messages = [finding["msg"] for finding in result["findings"] if finding["code"] == "lockout"]
         if any("can't be decided" in message for message in messages):
             self.counts["cases undecided"] += 1
             return
@@ -84,8 +88,12 @@ class Tally:
         if bool(result.get("failed")) != bool(lost) or named != lost:
             self.disagreements.append(f"seed {case.seed}: the kernel cut off {sorted(lost)}, the guard says {messages}")
         self.counts["cases refused" if lost else "cases allowed"] += 1
-        self.counts["cases refused only for a state on the way"] += bool(lost and not cut_off(case, observed[::len(observed) - 1]))
-        self.counts["cases allowed that closed another flow"] += not lost and (True, False) in zip(observed[0], observed[-1], strict=True)
+        self.counts["cases refused only for a state on the way"] += bool(
+            lost and not cut_off(case, observed[:: len(observed) - 1])
+        )
+        self.counts["cases allowed that closed another flow"] += not lost and (True, False) in zip(
+            observed[0], observed[-1], strict=True
+        )
 
     def _compare_flows(self, store: Store, case: Case, works: Sequence[bool], **assumed: object) -> None:
         ends = [ends_of(flow) for flow in case.flows]
