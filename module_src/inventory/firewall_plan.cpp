@@ -308,6 +308,7 @@ std::vector<std::vector<Change>> FirewallPlanner::stages() {
   add(relabelled_, State::patched);
   add(unwanted_, State::absent);
   std::vector<std::vector<Change>> ordered;
+  ordered.reserve(by_turn.size());
   for (auto& [turn, stage] : by_turn) {
     ordered.push_back(std::move(stage));
   }

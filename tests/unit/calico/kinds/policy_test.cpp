@@ -41,12 +41,13 @@ const std::string ingress = "ingress: [{action: Allow}]";
 const std::string egress = "egress: [{action: Allow}]";
 
 TEST_CASE("a policy's file that gains a rule list gives the types that calicoctl apply would") {
+  const std::string both = ingress + ", " + egress;
   for (const auto& [first, second] : std::vector<std::pair<std::string, std::string>>{
-           {ingress, ingress + ", " + egress},
-           {egress, ingress + ", " + egress},
+           {ingress, both},
+           {egress, both},
            {"", egress},
-           {ingress + ", " + egress, ingress + ", egress: []"},
-           {ingress + ", " + egress, egress + ", ingress: null"},
+           {both, ingress + ", egress: []"},
+           {both, egress + ", ingress: null"},
            {ingress + ", types: [Ingress, Egress]", ingress + ", types: null"}}) {
     INFO(first, " then ", second);
     const Applied merged = applied(object(second), created(object(first)).resource);
