@@ -15,6 +15,11 @@ void end_with(Ruling& ruling, bool allowed, Times when, const Decider& by) {
   }
 }
 
+void end_half_tracked(Ruling& ruling, const Times& when, Decider by) {
+  by.type = Decider::Type::half_tracked;
+  end_with(ruling, false, when, by);
+}
+
 bool is_answered(const Traffic& traffic) {
   const bool is_icmp = traffic.protocol == icmp || traffic.protocol == icmpv6;
   return has_ports(traffic.protocol) || (is_icmp && traffic.icmp_type == echo_request(traffic.protocol));
@@ -47,6 +52,7 @@ Standing Question::standing_of(const Address& peer) const {
 
 Gate::Gate(const Question& question, const Station& station)
     : question_(question),
+      station_(station),
       host_(*station.host),
       place_(question.directory.place_of(own_address(question.traffic, station))),
       tunnels_(station.interface == loopback_interface ? question.rules.felix.inner_tunnels()
@@ -225,17 +231,13 @@ void Gate::judge_reply(const Way& way, const Ending& request, bool is_tracked, c
   const Direction invalid_way = (is_tracked ? question_.request : question_.reply).direction;
   const Times unchecked = invalid_way == Direction::egress ? uses_nftables_ : Times();
   const Times strict = protocol == udp ? Times() : drops_invalid_ - unchecked;
-  const auto half_tracked = [&](const Times& when, Decider by) {
-    by.type = Decider::Type::half_tracked;
-    end_with(ruling, false, when, by);
-  };
   Ruling back;
   const Times tracked = walk(way.untracked, request.when, peer[1], back);
   const size_t untracked_endings = back.endings.size();
   if (is_tracked) {
     end_with(ruling, true, tracked, request.by);
   } else {
-    half_tracked(tracked & strict, request.by);
+    end_half_tracked(ruling, tracked & strict, request.by);
     // The kernel picks a connection up from its later packets, but an echo reply has none.
     const Times slips_out = has_ports(protocol) ? Times() : tracked & unchecked;
     end_with(ruling, true, slips_out, request.by);
@@ -245,10 +247,28 @@ void Gate::judge_reply(const Way& way, const Ending& request, bool is_tracked, c
     const Ending& ending = back.endings[index];
     const bool is_one_way = ending.allowed && index < untracked_endings && is_tracked && has_ports(protocol);
     const Times invalid = is_one_way ? ending.when & strict : Times();
-    half_tracked(invalid, ending.by);
+    end_half_tracked(ruling, invalid, ending.by);
     end_with(ruling, ending.allowed, ending.when - invalid, ending.allowed ? request.by : ending.by);
   }
   std::ranges::move(back.open_points, std::back_inserter(ruling.open_points));
+}
+
+// The kernel decides on tracking as a packet leaves, so one end decides for the request and the other for the reply.
+Times Gate::tracked_at_other_end(const Passage& passage, const Times& when) const {
+  if (station_.interface != loopback_interface || !station_.address || question_.traffic.protocol != tcp) {
+    return {};
+  }
+  Traffic seen = question_.traffic;
+  seen.direction = opposite(seen.direction);
+  const Question mirrored(question_.rules, question_.directory, seen);
+  const Gate other(mirrored, station_);
+  const Standing itself = mirrored.standing_of(*station_.address);
+  const Times strict = (when & drops_invalid_) - uses_nftables_;
+  Ruling unused;
+  const auto place = static_cast<size_t>(&passage - passages_.data());
+  const Times open = walk(other.passages_.at(place).failsafes, strict, itself[0], unused);
+  const Course untracked = other.way_of(mirrored.request, passage.claim.endpoint).untracked;
+  return (strict - open) | walk(untracked, open, itself[0], unused);
 }
 
 Ruling Gate::judge(const Standing& peer) {
@@ -277,11 +297,16 @@ Ruling Gate::judge(const Standing& peer) {
     walk(there.tracked, tracked, peer[0], request);
     std::ranges::move(first.open_points, std::back_inserter(ruling.open_points));
     for (size_t index = 0; index < first.endings.size(); ++index) {
-      if (first.endings[index].allowed) {
-        judge_reply(back, first.endings[index], index >= untracked_endings, peer, ruling);
-      } else {
-        ruling.endings.push_back(first.endings[index]);
+      Ending& ending = first.endings[index];
+      if (!ending.allowed) {
+        ruling.endings.push_back(ending);
+        continue;
       }
+      const bool is_tracked = index >= untracked_endings;
+      const Times lopsided = is_tracked ? Times() : tracked_at_other_end(passage, ending.when);
+      end_half_tracked(ruling, lopsided, ending.by);
+      ending.when -= lopsided;
+      judge_reply(back, ending, is_tracked, peer, ruling);
     }
   }
   return ruling;

@@ -75,8 +75,11 @@ class Gate {
   /// Gives the moments at which the packet comes out at the other end.
   static Times walk(const Course& course, Times open, const std::vector<const Odds*>& peer, Ruling& ruling);
   void judge_reply(const Way& way, const Ending& request, bool is_tracked, const Standing& peer, Ruling& ruling) const;
+  /// When the host's connection to itself, untracked at this end, is tracked at the other and so can't work.
+  [[nodiscard]] Times tracked_at_other_end(const Passage& passage, const Times& when) const;
 
   const Question& question_;
+  const Station station_;
   const Host& host_;
   Place& place_;
   const Chain& tunnels_;

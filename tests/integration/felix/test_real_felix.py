@@ -8,7 +8,9 @@ from lab import resource
 from lab.felix.cases import between
 from lab.felix.kernel import release_of, through_felix
 from lab.felix.recording import RELEASE, Recording, cases
-from lab.felix.verdicts import Tally, observe, write
+from lab.felix.verdicts import Tally, ends_of, observe, write
+
+ENDS = ["source", "destination"]
 
 
 def test_the_verdicts_agree_both_ways(felix, stores):
@@ -53,3 +55,19 @@ def test_a_failsafe_port_needs_neighbour_discovery_only_over_ipv6(felix, etcd, p
     write(etcd, [policy, resource("HostEndpoint", "n1", {"node": "n1", "interfaceName": "*"})])
     flows = [between("n2", "n1", 22, family) for family in (4, 6)]
     assert through_felix(felix, etcd, flows, discovery=True) == [True, works]
+
+
+@pytest.mark.parametrize(
+    ("ingress", "egress", "works"),
+    [(["destination"], ["source"], False), (["source"], ["destination"], False), (ENDS, ENDS, True)],
+)
+def test_a_connection_to_itself_must_be_untracked_at_both_ends(felix, etcd, ingress, egress, works):
+    etcd.install_calico(release_of(felix))
+    spec = {"doNotTrack": True, "applyOnForward": True}
+    for direction, ends in (("ingress", ingress), ("egress", egress)):
+        spec[direction] = [{"action": "Allow", "protocol": "TCP", end: {"ports": [80]}} for end in ends]
+    endpoint = {"node": "n1", "interfaceName": "lo", "profiles": ["projectcalico-default-allow"]}
+    write(etcd, [resource("GlobalNetworkPolicy", "fast", spec), resource("HostEndpoint", "n1", endpoint)])
+    flow = between("n1", "n1", 80)
+    assert through_felix(felix, etcd, [flow]) == [works]
+    assert all(end["allowed"] for end in etcd.run("calico_policy_info", flows=ends_of(flow)).ok()["flows"]) == works

@@ -198,6 +198,24 @@ TEST_CASE("the check for invalid packets counts from its write") {
   CHECK(Hosted(one_way + checking(true)).blocked(checking(false)) == "");
 }
 
+TEST_CASE("a host's connection to itself must be untracked at both ends or at neither") {
+  const Design cluster = no_failsafes() + endpoint("w1", "interfaceName: lo") + allowing_all_but(1);
+  const auto untracking = [&](std::string_view ingress, std::string_view egress, const Design& more = {}) {
+    const std::string spec =
+        fmt::format("doNotTrack: true, applyOnForward: true, ingress: [{}], egress: [{}]", ingress, egress);
+    return Hosted(cluster).blocked(object("GlobalNetworkPolicy", "fast", spec) + more);
+  };
+  const std::string request = on_port("Allow", 6443);
+  const std::string reply = "{action: Allow, protocol: TCP, source: {ports: [6443]}}";
+  const std::string both = request + ", " + reply;
+  CHECK(untracking(both, both) == "");
+  CHECK(untracking(request, reply) == "the API server on w1");
+  CHECK(untracking(reply, request) == "the API server on w1");
+  CHECK(untracking(both, both,
+                   object("FelixConfiguration", "node.w1",
+                          "failsafeInboundHostPorts: [{protocol: TCP, port: 6443}]")) == "the API server on w1");
+}
+
 TEST_CASE("deletions and the states on the way are judged") {
   CHECK(Hosted().blocked(allowing_all_but(1) + endpoint("w2")) == "");
   const Findings early = Hosted().write(endpoint("w2") + allowing_all_but(1));
