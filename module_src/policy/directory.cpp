@@ -175,6 +175,10 @@ const Odds* Directory::match(const Party& party, Place& place) {
   return odds;
 }
 
+const Odds* Directory::either(const Odds* one, const Odds* other) {
+  return one == other ? one : kept({one->sure & other->sure, one->possible | other->possible});
+}
+
 const Odds* Directory::match(const RuleEnd& end, int protocol, PortInPacket port, Place& place) {
   const auto among = [&](const Ports& ports) {
     return in_ranges(ports.ranges, port) | by_names(*end.party, ports.names, protocol, port, place);

@@ -36,6 +36,8 @@ class Directory {
   const Odds* match(const Party& party, Place& place);
   /// With the ports too, which takes longer. It is for an end that names some.
   const Odds* match(const RuleEnd& end, int protocol, PortInPacket port, Place& place);
+  /// For an address that has the one or the other.
+  const Odds* either(const Odds* one, const Odds* other);
 
  private:
   struct Holders {

@@ -13,6 +13,13 @@ struct PeerClass {
   std::vector<Address> members;
 };
 
+/// Where nothing can deny a peer that is any of these, none needs judging. A batch that writes every host's endpoint
+/// makes a class of each, and so a judgement for each pair of hosts.
+struct PeerGroup {
+  Standing any;
+  std::vector<PeerClass> classes;
+};
+
 struct Stop {
   Address peer;
   Decider by;
@@ -45,6 +52,23 @@ std::vector<PeerClass> classes_of(const Question& question, const Need& need) {
   }
   std::ranges::sort(listed, {}, &PeerClass::members);
   return listed;
+}
+
+std::vector<PeerGroup> grouped(std::vector<PeerClass> classes, Directory& directory) {
+  constexpr size_t group_size = 32;
+  std::vector<PeerGroup> groups;
+  for (PeerClass& each : classes) {
+    if (groups.empty() || groups.back().classes.size() == group_size) {
+      groups.push_back({each.standing});
+    }
+    for (size_t packet = 0; packet < each.standing.size(); ++packet) {
+      std::vector<const Odds*>& any = groups.back().any.at(packet);
+      std::ranges::transform(any, each.standing.at(packet), any.begin(),
+                             [&](const Odds* one, const Odds* other) { return directory.either(one, other); });
+    }
+    groups.back().classes.push_back(std::move(each));
+  }
+  return groups;
 }
 
 bool is_same_obstacle(const Decider& one, const Decider& other) {
@@ -102,7 +126,7 @@ std::optional<Stop> stop_in(const Ruling& ruling, Blocked which, Moment last) {
 }
 
 std::optional<Stop> worst_stop(const Question& question, const Need& need, const Station& station,
-                               const std::vector<PeerClass>& classes, Blocked which, FarEnds& far_ends) {
+                               const std::vector<PeerGroup>& groups, Blocked which, FarEnds& far_ends) {
   std::optional<Stop> worst;
   // The far end is asked last, as few flows get so far.
   const auto consider = [&](Gate& gate, const Standing& standing, const auto& open_peer) {
@@ -114,9 +138,14 @@ std::optional<Stop> worst_stop(const Question& question, const Need& need, const
     return worst && !worst->until;
   };
   Gate gate(question, station);
-  for (const PeerClass& each : classes) {
-    if (consider(gate, each.standing, [&] { return far_ends.open_among(each.members, station); })) {
-      return worst;
+  for (const PeerGroup& group : groups) {
+    if (std::ranges::all_of(gate.judge(group.any).endings, &Ending::allowed)) {
+      continue;
+    }
+    for (const PeerClass& each : group.classes) {
+      if (consider(gate, each.standing, [&] { return far_ends.open_among(each.members, station); })) {
+        return worst;
+      }
     }
   }
   const auto is_itself = [&](const Network& peer) { return station.address && peer == alone(*station.address); };
@@ -157,12 +186,12 @@ void each_blockage(Ruleset& rules, const std::vector<Need>& needs, Blocked which
       if (!question || question->traffic != traffic) {
         question.emplace(rules, directory, traffic);
       }
-      const std::vector<PeerClass> classes = classes_of(*question, need);
+      const std::vector<PeerGroup> groups = grouped(classes_of(*question, need), directory);
       const bool asks_far_end = which == Blocked::newly && need.discovery == 0 && !need.is_for_anyone;
       far_ends.turn_to(asks_far_end ? std::optional(traffic) : std::nullopt, need.stations);
       for (const Station& station : need.stations) {
         if (const auto stop =
-                is_concerned(station) ? worst_stop(*question, need, station, classes, which, far_ends) : std::nullopt) {
+                is_concerned(station) ? worst_stop(*question, need, station, groups, which, far_ends) : std::nullopt) {
           see({need, station, stop->peer, stop->by, stop->open_point ? &*stop->open_point : nullptr, stop->from,
                stop->until});
         }

@@ -11,6 +11,7 @@ from .setting import Cost, Setting
 from .table import Row, duration
 
 HOSTS, POLICIES, CONTROL_PLANE = 1000, 200, 3
+SSH = [{"source": "192.0.2.9"}]
 
 
 def _allow(source: Json, *ports: int) -> Json:
@@ -57,7 +58,7 @@ def _added(setting: Setting, store: Store, work: str, definition: list[Json]) ->
     for _ in setting.rounds(3):
         for on_harm, own in costs.items():
             cost, result = setting.run_module(
-                store, "calico_resource", definition=definition, on_harm=on_harm, _ansible_check_mode=True
+                store, "calico_resource", definition=definition, on_harm=on_harm, ssh=SSH, _ansible_check_mode=True
             )
             assert (result["changed"], result["findings"]) == (True, [])
             own.append(cost)
@@ -90,5 +91,5 @@ def guard(setting: Setting) -> Iterator[Row]:
     changed["spec"]["ingress"].pop()
     yield from _added(setting, store, f"The guard, {size} with one changed, CPU", [changed])
     changed["spec"]["ingress"].append({"action": "Deny", "protocol": "TCP", "destination": {"ports": [179]}})
-    _, seen = setting.run_module(store, "calico_policy_info", definition=changed)
+    _, seen = setting.run_module(store, "calico_policy_info", definition=changed, ssh=SSH)
     assert [len(finding["nodes"]) for finding in seen["findings"]] == [HOSTS], "the guard must judge every host"

@@ -105,6 +105,23 @@ TEST_CASE("a flow for a node that is unknown is guarded on all") {
         "web (for every host, since none is named 'w2.example.org') on w1, w2 and w3");
 }
 
+TEST_CASE("one blocked peer is found among many that each have a rule of their own") {
+  constexpr int peers = 128;
+  for (const int odd : {-1, 0, 31, 32, 77, peers - 1}) {
+    Strings rules;
+    for (int last = 0; last < peers; ++last) {
+      rules.push_back(
+          fmt::format("{{action: {}, source: {{nets: [198.51.100.{}/32]}}}}", last == odd ? "Deny" : "Allow", last));
+    }
+    Hosted hosted(everywhere() + allowing_all_but(1));
+    hosted.access.openings = {{"web", policy::tcp, 80, parse_network("198.51.100.0/25"), {"w3"}}};
+    const Findings found =
+        hosted.write(object("GlobalNetworkPolicy", "each", fmt::format("order: 1, ingress: [{}]", join(rules, ", "))));
+    REQUIRE(found.size() == (odd < 0 ? 0 : 1));
+    CHECK((odd < 0 || contains(found.front().msg, fmt::format("from 198.51.100.{} would", odd))));
+  }
+}
+
 TEST_CASE("every address of a range must stay open") {
   const auto denying = [](std::string_view net) {
     Hosted hosted(everywhere() + allowing_all_but(1));
