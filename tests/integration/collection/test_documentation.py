@@ -74,6 +74,7 @@ def test_the_examples_of_the_roles_run(installed, kube, tmp_path):
     kube.install_calico()
     inventory = cluster_of("b", kube, tmp_path)
     inventory["all"]["vars"]["ansible_become"] = False
+    inventory["all"]["children"]["kube_node"] = {"hosts": {"w1": {}}}
     pages = described(installed, "--type=role", *(f"tortie.calico.{name}" for name in ROLES))
     examples = {
         name.removeprefix("tortie.calico."): [
@@ -90,6 +91,7 @@ def test_the_examples_of_the_roles_run(installed, kube, tmp_path):
     assert kube.get("Node", "rr1")["spec"]["bgp"]["routeReflectorClusterID"] == "1.0.0.1"
     assert kube.names("IPPool") == ["default-pool"]
     assert "global-192.0.2.1" in kube.names("BGPPeer")
+    assert kube.names("HostEndpoint") == ["cp1-firewall", "rr1-firewall", "w1-firewall"]
 
 
 def test_the_playbook_of_the_readme_runs(installed, kube):
