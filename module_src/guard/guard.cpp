@@ -62,13 +62,13 @@ void Guard::run(Batch& batch, BatchMode mode, const Batch::Listener& listener) {
     batch.run(mode, listener);
     return;
   }
-  batch.run(mode, listener, [&](Writes writes) { judge(writes); });
+  batch.run(mode, listener, [&](Writes writes) { judge(batch, writes); });
   if (mode == BatchMode::write) {
     look_again(batch.outcomes());
   }
 }
 
-void Guard::judge(Writes writes) {
+void Guard::judge(Batch& batch, Writes writes) {
   View before(sight_);
   View after(sight_, writes);
   Findings fatal;
@@ -100,6 +100,9 @@ void Guard::judge(Writes writes) {
                                                   unseen, terms_.setting));
     }
     journal_.warn(unseen);
+  }
+  for (const PlannedWrite* write : after.in_turn) {
+    batch.keep_in_turn(*write);
   }
   std::ranges::stable_sort(verdict_.findings, {}, &Finding::severity);
   warn_of(newly(terms_.told, verdict_.findings));

@@ -49,7 +49,7 @@ class Guard {
   [[nodiscard]] const Verdict& verdict() const { return verdict_; }
 
  private:
-  void judge(Writes writes);
+  void judge(Batch& batch, Writes writes);
   void look_again(const std::vector<Outcome>& outcomes);
   void warn_of(const Findings& findings);
 

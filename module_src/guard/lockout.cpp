@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
+#include <span>
 
 #include "guard/subject.hpp"
 #include "guard/vital_flows.hpp"
@@ -22,11 +24,38 @@ bool writes_policy(Writes writes) {
   });
 }
 
-/// Writes that overlap may land in any order. With this one too, every pair of them is seen both ways round.
-Order with_waves_reversed(Order order) {
+/// The host of a Node, and those that an endpoint is and was on. None for what concerns every host.
+std::set<std::string> hosts_of(const PlannedWrite* write) {
+  if (is_to_node(write)) {
+    return {write->change.ref.name};
+  }
+  std::set<std::string> hosts;
+  for (const std::optional<Json>* resource : {&write->step.before, &write->step.after}) {
+    if (*resource && write->change.ref.kind == &kinds::host_endpoint) {
+      hosts.insert(text_at(**resource, {"spec", "node"}));
+    }
+  }
+  return hosts;
+}
+
+bool is_one_for_each_host(std::span<const PlannedWrite* const> wave) {
+  std::set<std::string> seen;
+  return std::ranges::all_of(wave, [&](const PlannedWrite* write) {
+    const std::set<std::string> hosts = hosts_of(write);
+    return !hosts.empty() && std::ranges::all_of(hosts, [&](const auto& host) { return seen.insert(host).second; });
+  });
+}
+
+/// Writes that overlap may land in any order. With one for each host, a flow meets two at most, so the reverse order
+/// shows all its other states. Any other wave has too many, and goes to `in_turn`.
+Order with_overlaps_reversed(Order order, Order& in_turn) {
   for (auto begin = order.begin(); begin != order.end();) {
     const auto end = std::find_if(begin, order.end(), [&](const auto* write) { return write->wave != (*begin)->wave; });
-    std::reverse(begin, end);
+    if (is_one_for_each_host({begin, end})) {
+      std::reverse(begin, end);
+    } else {
+      in_turn.insert(in_turn.end(), begin, end);
+    }
     begin = end;
   }
   return order;
@@ -66,7 +95,7 @@ Findings lockouts_by(View& after, const Order& order) {
     return {};
   }
   Findings findings = lockouts_in(after, history, policy::Blocked::newly);
-  if (const Order other = with_waves_reversed(order); findings.empty() && other != order) {
+  if (const Order other = with_overlaps_reversed(order, after.in_turn); findings.empty() && other != order) {
     return lockouts_in(after, policy::History(stock, other), policy::Blocked::newly);
   }
   return findings;

@@ -33,6 +33,8 @@ class View {
 
   Sight& sight;
   const Writes writes;
+  /// Those of them that were judged in their order alone, and so must not overlap.
+  std::vector<const PlannedWrite*> in_turn;
 
  private:
   topology::Selection& selection();

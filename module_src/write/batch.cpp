@@ -135,7 +135,7 @@ bool Batch::is_held_back(const BatchItem& item) {
     return stop_.has_value();
   }
   const auto is_unfinished = [&](const Ref& ref) { return unfinished_.contains(ref.label()); };
-  return is_unfinished(item.change.ref) ||
+  return is_unfinished(item.change.ref) || (has_missed_a_turn_ && in_turn_.contains(&item.change)) ||
          std::ranges::any_of(references_of(*item.change.ref.kind, item.planned.after), is_unfinished) ||
          (item.change.state == State::absent && still_named_.contains(item.change.ref.label()));
 }
@@ -143,6 +143,7 @@ bool Batch::is_held_back(const BatchItem& item) {
 void Batch::note_unfinished(const BatchItem& item) {
   const std::scoped_lock lock(mutex_);
   unfinished_.insert(item.change.ref.label());
+  has_missed_a_turn_ = has_missed_a_turn_ || in_turn_.contains(&item.change);
   for (const Ref& ref : references_of(*item.change.ref.kind, item.planned.before)) {
     still_named_.insert(ref.label());
   }
@@ -203,7 +204,8 @@ void Batch::run_wave(const Wave& wave, BatchMode mode, Pace& pace) {
   };
   std::vector<const Chain*> busy;
   for (const Chain& chain : wave) {
-    if (std::ranges::any_of(chain, [&](size_t index) { return needs_requests(items_[index], mode); })) {
+    if (std::ranges::any_of(chain, [&](size_t index) { return needs_requests(items_[index], mode); }) &&
+        std::ranges::none_of(chain, [&](size_t index) { return in_turn_.contains(&items_[index].change); })) {
       busy.push_back(&chain);
     } else {
       run_chain(chain);

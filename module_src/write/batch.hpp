@@ -69,6 +69,9 @@ class Batch {
   /// Makes `run` also delete the owner's objects that no change names, once all the changes have succeeded.
   void prune(Pruning pruning) { pruning_ = std::move(pruning); }
 
+  /// For a judge: the writes so marked don't overlap each other, and none follows one that failed.
+  void keep_in_turn(const PlannedWrite& write) { in_turn_.insert(&write.change); }
+
   /// Reads and plans, and gives all that Calico or the server would refuse. Writes nothing.
   ProblemList check(BatchMode mode);
   /// Throws one error for all that `check` finds, before any write. After a failed write the rest of its stage goes on,
@@ -100,6 +103,7 @@ class Batch {
   std::unique_ptr<Clearance> clearance_;
   std::vector<BatchItem> items_;
   size_t stages_ = 0;
+  std::set<const Change*> in_turn_;
   std::optional<Pruning> pruning_;
   /// An object stays that the later deletions were planned and judged without, such as a host endpoint.
   std::atomic<bool> pruning_is_stale_ = false;
@@ -111,6 +115,7 @@ class Batch {
   /// The labels of objects whose change was not made, and of those that they still name.
   std::set<std::string> unfinished_;
   std::set<std::string> still_named_;
+  bool has_missed_a_turn_ = false;
   /// What makes further writes pointless.
   std::optional<Error> stop_;
 };

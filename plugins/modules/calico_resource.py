@@ -77,7 +77,8 @@ options:
     default: true
     description: false overlaps the writes, goes on after one fails, and reports every outcome. Changes
       to one object keep their order, and a BGPFilter is written before a peer that names it. Tiers and
-      sets, policies and host endpoints follow in that order, unless a write has failed.
+      sets, policies and host endpoints follow in that order, unless a write has failed. Once a host has
+      an endpoint, the guard keeps what decides host policy one after another.
     type: bool
     version_added: 1.1.0
   allow_unknown_fields:

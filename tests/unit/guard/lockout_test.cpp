@@ -241,9 +241,56 @@ TEST_CASE("deletions and the states on the way are judged") {
   const Design both = endpoint("w2") + allowing_all_but(1);
   CHECK(Hosted(both).blocked(both, State::absent) == "");
   CHECK(Hosted(both).blocked(allowing_all_but(1), State::absent).starts_with("ssh on w2"));
-  Hosted overlapping;
+}
+
+TEST_CASE("writes of policy don't overlap once a host has an endpoint") {
+  const auto allowing = [](std::string_view name) { return global_policy(name, "{action: Allow}"); };
+  const Design outgoing = object("GlobalNetworkPolicy", "out", "types: [Egress], egress: [{action: Allow}]");
+  const Design cluster = endpoint("w2") + outgoing + allowing("old");
+  const Design narrowed = global_policy("old", on_port("Allow", 80));
+  const auto refuse_one = [](Hosted& hosted) {
+    hosted.overlaps = true;
+    hosted.store.fail("GlobalNetworkPolicy", {ErrorKind::forbidden, "no"}, MemoryDatastore::On::writes, 1);
+  };
+
+  Hosted moving(cluster);
+  moving.overlaps = true;
+  CHECK(moving.blocked(allowing("a") + narrowed) == "");
+
+  // Safe from either end, and not with the middle write alone.
+  const Design batch = allowing("a") + narrowed + allowing("c") + object("BGPFilter", "f", "");
+  Hosted failing(cluster);
+  refuse_one(failing);
+  CHECK_THROWS(failing.write(batch));
+  CHECK(failing.store.writes() == Strings{"create GlobalNetworkPolicy a", "create BGPFilter f"});
+
+  Hosted unprotected(outgoing + allowing("old"));
+  refuse_one(unprotected);
+  CHECK_THROWS(unprotected.write(batch));
+  CHECK(unprotected.store.writes().size() == 4);
+}
+
+TEST_CASE("the endpoints of different hosts overlap, and two of one host don't") {
+  const auto writes_with_one_refused = [](const Design& batch) {
+    Hosted hosted(allowing_all_but(1));
+    hosted.overlaps = true;
+    hosted.store.fail("HostEndpoint", {ErrorKind::forbidden, "no"}, MemoryDatastore::On::writes, 1);
+    CHECK_THROWS(hosted.write(batch));
+    return hosted.store.writes().size();
+  };
+  CHECK(writes_with_one_refused(everywhere()) == 3);
+  CHECK(writes_with_one_refused(endpoint("w2") + endpoint("w2", "interfaceName: eth1", "", "eth1")) == 1);
+}
+
+TEST_CASE("endpoints that overlap are judged both ways round") {
+  const Design members = object("GlobalNetworkPolicy", "members",
+                                "ingress: [{action: Allow, source: {selector: all()}}, " + on_port("Allow", 2222) +
+                                    "], egress: [{action: Allow}]");
+  const Design batch = endpoint("w1", "interfaceName: '*', expectedIPs: [192.0.2.1]") + endpoint("w2");
+  CHECK(Hosted(members).blocked(batch) == "");
+  Hosted overlapping(members);
   overlapping.overlaps = true;
-  CHECK(overlapping.blocked(allowing_all_but(1) + endpoint("w2")).starts_with("ssh on w2"));
+  CHECK(overlapping.blocked(batch) == "the kubelet from the control plane on w2");
 }
 
 TEST_CASE("automatic endpoints are foreseen") {
