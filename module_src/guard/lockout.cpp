@@ -29,9 +29,12 @@ std::set<std::string> hosts_of(const PlannedWrite* write) {
   if (is_to_node(write)) {
     return {write->change.ref.name};
   }
+  if (write->change.ref.kind != &kinds::host_endpoint) {
+    return {};
+  }
   std::set<std::string> hosts;
   for (const std::optional<Json>* resource : {&write->step.before, &write->step.after}) {
-    if (*resource && write->change.ref.kind == &kinds::host_endpoint) {
+    if (*resource) {
       hosts.insert(text_at(**resource, {"spec", "node"}));
     }
   }
@@ -46,9 +49,16 @@ bool is_one_for_each_host(std::span<const PlannedWrite* const> wave) {
   });
 }
 
+struct Overlaps {
+  /// All the writes, with those that may overlap the other way round.
+  Order reversed;
+  Order in_turn;
+};
+
 /// Writes that overlap may land in any order. With one for each host, a flow meets two at most, so the reverse order
 /// shows all its other states. Any other wave has too many, and goes to `in_turn`.
-Order with_overlaps_reversed(Order order, Order& in_turn) {
+Overlaps overlaps_in(Order order) {
+  Order in_turn;
   for (auto begin = order.begin(); begin != order.end();) {
     const auto end = std::find_if(begin, order.end(), [&](const auto* write) { return write->wave != (*begin)->wave; });
     if (is_one_for_each_host({begin, end})) {
@@ -58,7 +68,7 @@ Order with_overlaps_reversed(Order order, Order& in_turn) {
     }
     begin = end;
   }
-  return order;
+  return {std::move(order), std::move(in_turn)};
 }
 
 Findings lockouts_in(View& view, const policy::History& history, policy::Blocked which) {
@@ -95,8 +105,10 @@ Findings lockouts_by(View& after, const Order& order) {
     return {};
   }
   Findings findings = lockouts_in(after, history, policy::Blocked::newly);
-  if (const Order other = with_overlaps_reversed(order, after.in_turn); findings.empty() && other != order) {
-    return lockouts_in(after, policy::History(stock, other), policy::Blocked::newly);
+  Overlaps overlaps = overlaps_in(order);
+  after.in_turn = std::move(overlaps.in_turn);
+  if (findings.empty() && overlaps.reversed != order) {
+    return lockouts_in(after, policy::History(stock, overlaps.reversed), policy::Blocked::newly);
   }
   return findings;
 }

@@ -270,6 +270,16 @@ TEST_CASE("writes of policy don't overlap once a host has an endpoint") {
   CHECK(unprotected.store.writes().size() == 4);
 }
 
+TEST_CASE("a policy and an endpoint in one wave are written and judged in their order") {
+  Hosted safe;
+  safe.overlaps = true;
+  CHECK(safe.blocked(allowing_all_but(1) + endpoint("w2")) == "");
+  CHECK(safe.store.writes() == Strings{"create GlobalNetworkPolicy most", "create HostEndpoint w2-all"});
+  Hosted unsafe;
+  unsafe.overlaps = true;
+  CHECK(unsafe.blocked(endpoint("w2") + allowing_all_but(1)).starts_with("ssh on w2"));
+}
+
 TEST_CASE("the endpoints of different hosts overlap, and two of one host don't") {
   const auto writes_with_one_refused = [](const Design& batch) {
     Hosted hosted(allowing_all_but(1));
