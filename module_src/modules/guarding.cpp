@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "modules/access.hpp"
+#include "modules/reporting.hpp"
 #include "write/rollback.hpp"
 
 namespace tortie {
@@ -79,13 +80,7 @@ void run_guarded(Task& task, Batch& batch, const Guarding& guarding, const Batch
     }
     report_guard(task, guarding, guard.verdict(), guarding.returns_previous ? rollback_of(batch) : Rollback());
   };
-  try {
-    guard.run(batch, task.mode.check ? BatchMode::check : BatchMode::write, listener);
-  } catch (const Error&) {
-    report();
-    throw;
-  }
-  report();
+  work_and_report([&] { guard.run(batch, task.mode.check ? BatchMode::check : BatchMode::write, listener); }, report);
 }
 
 void report_unguarded(Task& task, const Guarding& guarding) { report_guard(task, guarding, {}, {}); }

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "modules/reporting.hpp"
 #include "modules/resource_tasks.hpp"
 
 namespace tortie {
@@ -20,14 +21,63 @@ std::unique_ptr<Datastore> open_for_pods(Task& task, const std::string& kubeconf
   return connection ? open_datastore(*connection, task.deadline, task.journal) : nullptr;
 }
 
-void note_removed(Task& task, const Ref& ref) {
-  task.result.append("removed", {{"kind", ref.kind->name}, {"name", ref.name}});
-}
+Json removed_entry(const Ref& ref) { return {{"kind", ref.kind->name}, {"name", ref.name}}; }
 
 void show_gone(Task& task, std::string_view header, const std::string& lines) {
   if (task.mode.diff && !lines.empty()) {
     task.result.append("diff", {{"before_header", header}, {"after_header", header}, {"before", lines}, {"after", ""}});
   }
+}
+
+// The watchdog may print the result at any moment, so the next two note each deletion as it lands. At their end they
+// set `removed` again, in an order that check mode can foretell.
+
+void delete_objects(Task& task, Batch& batch, const Guarding& guarding, Json& removed) {
+  const ipam::Witness witness = witness_for(task);
+  const auto listener = [&](const Outcome& outcome) {
+    if (outcome.step.action == Action::deleted) {
+      task.result.set("changed", true);
+      task.result.append("removed", removed_entry(outcome.ref));
+    }
+    witness.doubt(outcome.ref, outcome.step.action == Action::unknown);
+  };
+  const auto report = [&] {
+    for (const Outcome& outcome : batch.outcomes()) {
+      if (outcome.step.action == Action::deleted) {
+        removed.push_back(removed_entry(outcome.ref));
+        if (task.mode.diff) {
+          task.result.append("diff", diff_of(outcome.ref, outcome.step));
+        }
+      }
+    }
+    task.result.set("removed", removed);
+  };
+  work_and_report([&] { run_guarded(task, batch, guarding, listener); }, report);
+}
+
+void give_up_addresses(Task& task, const ipam::Cluster& cluster, const ipam::NodeRemoval& removal, Json& removed) {
+  std::mutex mutex;
+  std::map<std::string, Json> gone;
+  ipam::Witness witness = witness_for(task);
+  witness.wrote = [&](const Ref& ref, Action action) {
+    task.result.set("changed", true);
+    if (action == Action::deleted && ref.kind != &kinds::ipam_handle) {
+      const std::scoped_lock lock(mutex);
+      task.result.append("removed", removed_entry(ref));
+      gone.emplace(ref.label(), removed_entry(ref));
+    }
+  };
+  const auto report = [&] {
+    std::string lines;
+    for (const auto& [label, entry] : gone) {
+      removed.push_back(entry);
+      lines += label + "\n";
+    }
+    task.result.set("removed", removed);
+    show_gone(task, "blocks and affinities", lines);
+  };
+  const auto free_all = [&](ipam::Writer& writer) { removal.free_addresses(writer, task.journal); };
+  work_and_report([&] { with_releases(task, cluster, witness, free_all); }, report);
 }
 
 }  // namespace
@@ -74,13 +124,7 @@ void with_releases(Task& task, const ipam::Cluster& cluster, ipam::Witness witne
     show_gone(task, "allocated addresses", lines);
   };
   ipam::Writer writer(cluster, batch_mode(task), std::move(witness));
-  try {
-    work(writer);
-  } catch (const Error&) {
-    report();
-    throw;
-  }
-  report();
+  work_and_report([&] { work(writer); }, report);
 }
 
 Json holder_entry(const ipam::Allocation& allocation) {
@@ -100,29 +144,9 @@ void remove_node(Task& task, const ipam::Cluster& cluster, const ipam::Leaver& l
   for (std::vector<Change>& stage : removal.deletions()) {
     batch.add_stage(std::move(stage));
   }
-  ipam::Witness witness = witness_for(task);
-  run_guarded(task, batch, guarding, [&](const Outcome& outcome) {
-    if (outcome.step.action == Action::deleted) {
-      task.result.set("changed", true);
-      note_removed(task, outcome.ref);
-      if (task.mode.diff) {
-        task.result.append("diff", diff_of(outcome.ref, outcome.step));
-      }
-    }
-    witness.doubt(outcome.ref, outcome.step.action == Action::unknown);
-  });
-  std::mutex mutex;
-  std::set<std::string> lines;
-  witness.wrote = [&](const Ref& ref, Action action) {
-    task.result.set("changed", true);
-    if (action == Action::deleted && ref.kind != &kinds::ipam_handle) {
-      const std::scoped_lock lock(mutex);
-      note_removed(task, ref);
-      lines.insert(ref.label() + "\n");
-    }
-  };
-  with_releases(task, cluster, witness, [&](ipam::Writer& writer) { removal.free_addresses(writer, task.journal); });
-  show_gone(task, "blocks and affinities", join({lines.begin(), lines.end()}, ""));
+  Json removed = Json::array();
+  delete_objects(task, batch, guarding, removed);
+  give_up_addresses(task, cluster, removal, removed);
 }
 
 }  // namespace tortie

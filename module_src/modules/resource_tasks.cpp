@@ -6,6 +6,7 @@
 #include "calico/schema/text_rules.hpp"
 #include "ipam/pool_removal.hpp"
 #include "modules/ipam_tasks.hpp"
+#include "modules/reporting.hpp"
 
 namespace tortie {
 namespace {
@@ -79,13 +80,8 @@ void run_batch(Task& task, Batch& batch, const Guarding& guarding, const BatchRe
       task.result.append("outcomes", outcome_entry(outcome));
     }
   };
-  try {
-    run_guarded(task, batch, guarding, listener);
-  } catch (const Error&) {
-    report_outcomes(task, batch.outcomes(), returns);
-    throw;
-  }
-  report_outcomes(task, batch.outcomes(), returns);
+  work_and_report([&] { run_guarded(task, batch, guarding, listener); },
+                  [&] { report_outcomes(task, batch.outcomes(), returns); });
 }
 
 const std::string& name_option(const Task& task, std::string_view option) {

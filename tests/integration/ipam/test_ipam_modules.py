@@ -60,6 +60,44 @@ def test_leaks_are_freed_and_a_gone_node_is_removed(every_form):
     assert allocated(store) == {address: handle for address, handle in before.items() if address not in LEAKS}
 
 
+def test_a_removal_is_reported_in_one_order_however_its_writes_land(sample):
+    # Enough of both for the deletions to overlap. The guard puts the endpoint and the failsafe ports before the peers.
+    peers = [f"of-w3-{number}" for number in range(10, 22)]
+    for number, name in enumerate(peers, 1):
+        sample.put(resource("BGPPeer", name, {"node": "w3", "peerIP": f"203.0.113.{number}", "asNumber": 65001}))
+    sample.put(resource("HostEndpoint", "w3-all", {"node": "w3", "interfaceName": "*"}))
+    sample.put(resource("FelixConfiguration", "node.w3", {"failsafeInboundHostPorts": []}))
+    lent = [f"10.233.65.{first}/29" for first in range(104, 200, 8)]
+    for number, cidr in enumerate(lent):
+        Allocator(sample).allocate_in(cidr, f"k8s-pod-network.p{number}", pod_notes("w3", f"p{number}"))
+        block = ipam_objects.read(sample, BLOCK, cidr)
+        del block.spec["affinity"]
+        assert ipam_objects.write(sample, block)
+        assert ipam_objects.delete(sample, ipam_objects.read(sample, AFFINITY, f"w3 {cidr}"))
+
+    result = converge(sample, "calico_node", "removed", name="w3", state="absent")
+
+    objects = ["HostEndpoint w3-all", *(f"BGPPeer {name}" for name in peers), "FelixConfiguration node.w3"]
+    affinities = ["BlockAffinity w3-10-233-64-16-29", "BlockAffinity w3-fd00-1--10-125"]
+    blocks = [f"IPAMBlock {ipam_objects.Record(BLOCK, cidr, {}).kube_name}" for cidr in (*lent, "fd00:1::10/125")]
+    assert [f"{each['kind']} {each['name']}" for each in result["removed"]] == [*objects, *affinities, *blocks]
+    assert [each["before_header"] for each in result["diff"][:-2]] == objects
+    assert result["diff"][-1]["before"].splitlines() == [*affinities, *blocks]
+
+
+def test_a_removal_that_fails_shows_the_blocks_that_went(sample):
+    block = ipam_objects.read(sample, BLOCK, "10.233.64.0/29")
+    block.spec["allocations"][2] = 99
+    assert ipam_objects.write(sample, block)
+
+    result = sample.run("calico_node", name="w3", state="absent", diff=True)
+
+    result.failure("protocol", "10-233-64-0-29", changed=True)
+    gone = ["BlockAffinity w3-10-233-64-16-29", "BlockAffinity w3-fd00-1--10-125", "IPAMBlock fd00-1--10-125"]
+    assert result["diff"][-1]["before"].splitlines() == gone
+    assert [f"{each['kind']} {each['name']}" for each in result["removed"]] == gone
+
+
 def test_a_live_node_is_removed_only_by_force_and_never_from_kubernetes(sample):
     before = sample.versions()
     cause = "shop/borrower" if sample.type == "etcdv3" else "Kubernetes Node w2"
