@@ -24,7 +24,7 @@ from pathlib import Path
 from typing import Any
 
 from ansible import constants
-from ansible.errors import AnsibleError
+from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ansible.executor import module_common
 from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.plugins.action import ActionBase
@@ -110,7 +110,7 @@ AFTER_RUN = """
 <&3 3<&- 4<&- 5<&- & pid=$!;
 (trap 'kill $!; exit' TERM; sleep 5 & wait $!; damaged <&4 && kill -9 $pid) 3<&- >/dev/null 2>&1 & guard=$!;
 wait $pid; status=$?; kill $guard 2>/dev/null;
-if read -r line; then damaged <&5 && answer broken "$system";
+if read -r line; then damaged <&5 && answer broken "$system"; cat >/dev/null;
 else [ $status -ne 0 ] && damaged <&5 && answer crashed "$system"; fi;
 [ $status -eq 127 ] && [ ! -e "$file" ] && answer missing "$system";
 exit $status
@@ -504,6 +504,17 @@ class ActionModule(ActionBase):
                 "Free 10 MB, or set ansible_remote_tmp to another folder.",
             ) from error
         return checked(result, self._executable)
+
+    def _transfer_file(self, local_path: str, remote_path: str) -> Any:
+        """A full disk ends an upload with a broken pipe, which Ansible may take for a lost host."""
+        try:
+            return super()._transfer_file(local_path, remote_path)
+        except AnsibleConnectionFailure as error:
+            append = f"LC_ALL=C dd if=/dev/zero bs=65536 count=1 >>{shlex.quote(remote_path)}"
+            cause = self._low_level_execute_command(append, sudoable=False)["stderr"]
+            if NO_SPACE.search(cause):
+                raise AnsibleError(cause) from error
+            raise
 
     def _node_system(self) -> str:
         reply = self._low_level_execute_command('echo; echo "tortie:system $(uname -sm)"', sudoable=False)

@@ -15,6 +15,7 @@ from lab.sshd import Sshd
 
 PROBE = {"tortie.calico.calico_host_info": {"paths": ["/etc/passwd", "/etc/shadow/no", "/absent"]}}
 OLD = [digit * 64 for digit in "1234"]
+SLOW = {"ansible_ssh_executable": "{{ clients }}/slow"}
 
 
 @dataclass
@@ -95,6 +96,23 @@ REFUSED = {
     ),
     "plain_noexec": (cache_at(False, ansible_remote_tmp="/run/noexec/tmp"), "ansible_remote_tmp"),
     "plain_full": (cache_at(False, ansible_remote_tmp="/run/small/tmp"), "is full"),
+    "plain_full_and_slow": (cache_at(False, ansible_remote_tmp="/run/small/tmp", **SLOW), "is full"),
+    "forbidden_with_a_long_request": (
+        Case(
+            {"ansible_shell_executable": "/run/strict/sh", **SLOW},
+            {"tortie.calico.calico_host_info": {"paths": ["{{ 'x' * 8000000 }}"]}},
+        ),
+        "refuses to run the executable",
+    ),
+}
+CUT_OFF = Case(
+    {"tortie_cache": False, "ansible_ssh_executable": "{{ clients }}/cut", "ansible_ssh_transfer_method": "piped"},
+    {"ignore_unreachable": True},
+)
+# Ansible takes a broken pipe for a lost host if ssh outlives it by a millisecond, as on a busy controller.
+CLIENTS = {
+    "slow": 'ssh "$@"; status=$?; exec <&-; sleep 0.2; exit $status',
+    "cut": 'case $* in *"dd of="*) exec <&-; sleep 0.2; exit 255;; esac; exec ssh "$@"',
 }
 # A shell that loses the first bytes of an upload.
 LOSSY_SHELL = """
@@ -112,7 +130,17 @@ done
 printf '#!/bin/sh\\nPATH=/run/bare exec /bin/sh "$@"' >/run/bare/sh
 chmod 755 /run/bare/sh
 """
-CASES = WORKING | {name: case for name, (case, _) in REFUSED.items()}
+# A shell that fails to start the executable, as under fapolicyd.
+STRICT_SHELL = """
+mkdir /run/strict
+cat >/run/strict/sh <<'END'
+#!/bin/sh
+deny='deny() { echo "$1: Operation not permitted" >&2; return 126; }'
+exec /bin/sh -c "$deny; $(printf %s "$2" | sed 's/"$file" - /deny &/')"
+END
+chmod 755 /run/strict/sh
+"""
+CASES = WORKING | {name: case for name, (case, _) in REFUSED.items()} | {"cut_off": CUT_OFF}
 CROWD = [f"crowd{number}" for number in range(12)]
 
 
@@ -127,8 +155,11 @@ class Run:
         self.etcd.add_node("n1")
         executable = (collection.root / f"library/tortie-{os.uname().machine}").read_bytes()
         self.hash = hashlib.sha256(executable).hexdigest()
-        preparations = [LOSSY_SHELL, BARE_SHELL, *(case.prepare for case in CASES.values())]
+        preparations = [LOSSY_SHELL, BARE_SHELL, STRICT_SHELL, *(case.prepare for case in CASES.values())]
         self.node.shell("\n".join([f"hash={self.hash} size={len(executable)}", *preparations]))
+        for name, script in CLIENTS.items():
+            (lab.folder / name).write_text(f"#!/bin/sh\n{script}\n")
+            (lab.folder / name).chmod(0o755)
         (lab.folder / "password").write_text(planted())
         vault = ["--vault-password-file", str(lab.folder / "password")]
         encrypt = [ansible_program(release, "ansible-vault"), "encrypt_string", *vault, "from-the-vault"]
@@ -137,7 +168,11 @@ class Run:
         text = yaml.safe_dump(self._plays()).replace("VAULTED", "!vault " + json.dumps(vaulted))
         playbook.write_text(text.replace("UNQUOTED_DATE", "2026-01-31"))
         self.result = collection.play(
-            playbook, self._inventory(), release=release, args=["-vvvv", "-f12", *vault], env={"TORTIE_CACHE": ""}
+            playbook,
+            self._inventory(),
+            release=release,
+            args=["-vvvv", "-f12", "-e", f"clients={lab.folder}", *vault],
+            env={"TORTIE_CACHE": ""},
         ).ok()
 
     def _inventory(self):
@@ -214,6 +249,10 @@ def test_a_refusal_says_what_is_wrong_and_what_to_do(run, name):
     assert (result["changed"], result.get("error_kind")) == (False, "config"), result
     assert REFUSED[name][1] in result["msg"]
     assert re.search("[Ss]et (tortie_cache|ansible_remote_tmp)", result["msg"])
+
+
+def test_an_upload_that_is_cut_off_with_room_on_the_disk_is_a_lost_host(run):
+    assert run.outcome("cut_off").get("unreachable"), run.outcome("cut_off")
 
 
 def test_a_warm_task_is_one_ssh_call(run):
